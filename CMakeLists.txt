@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.28)
+project(texelscope VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+option(TEXELSCOPE_APP "Build the viewer and the command line" ON)
+option(TEXELSCOPE_TESTS "Build the tests" ON)
+option(TEXELSCOPE_SANITIZE "Build with ASan and UBSan" OFF)
+option(TEXELSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/layers.cmake)
+
+add_subdirectory(engine)
+if(TEXELSCOPE_APP)
+  add_subdirectory(app)
+endif()
+if(TEXELSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,72 @@
+# How a layer, an embedded file and a test program are declared.
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+                    $<$<BOOL:${TEXELSCOPE_WERROR}>:-Werror>)
+# `+ - * / sqrt` must give NumPy's bits, so nothing contracts to FMA. Nobody reads errno or the
+# floating-point flags, and promising so lets loops with floor, sqrt and selects vectorise.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+if(TEXELSCOPE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# texelscope_layer(NAME FOLDER [LIBRARY...]): the static library texelscope_NAME, from FOLDER.
+function(texelscope_layer name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(texelscope_${name} STATIC ${sources})
+  target_include_directories(texelscope_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(texelscope_${name} PUBLIC ${ARGN})
+endfunction()
+
+# texelscope_embed(TARGET FUNCTION FILE...): defines, in namespace texelscope,
+# `std::span<const EmbeddedFile> FUNCTION()`. See engine/core/embedded.h.
+function(texelscope_embed target function)
+  set(blobs "")
+  set(rows "")
+  set(index 0)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file FILENAME name)
+    set(symbol texelscope_${function}_${index})
+    string(APPEND blobs
+      "asm(R\"(.pushsection .rodata\n.balign 16\n${symbol}: .incbin \"${file}\"\n"
+      "${symbol}_end: .byte 0\n.popsection)\");\n"
+      "extern \"C\" [[gnu::visibility(\"hidden\")]] const char ${symbol}[], ${symbol}_end[];\n")
+    string(APPEND rows "    {\"${name}\", {${symbol}, ${symbol}_end}},\n")
+    math(EXPR index "${index} + 1")
+  endforeach()
+  set(source ${PROJECT_BINARY_DIR}/generated/${function}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT "#include \"engine/core/embedded.h\"
+@blobs@
+namespace texelscope {
+std::span<const EmbeddedFile> @function@() {
+  static const EmbeddedFile files[] = {\n@rows@  };
+  return files;
+}
+}
+")
+  target_sources(${target} PRIVATE ${source})
+  # ccache sees `.incbin` and always recompiles, so the bytes are never stale.
+  set_source_files_properties(${source} TARGET_DIRECTORY ${target}
+                              PROPERTIES OBJECT_DEPENDS "${ARGN}")
+endfunction()
+
+# texelscope_tests(NAME FOLDERS folder... LIBRARIES library...): the program NAME_tests, from the
+# folders' *.cpp files. Test code is not optimised, which halves its build time.
+function(texelscope_tests name)
+  cmake_parse_arguments(arg "" "" "FOLDERS;LIBRARIES" ${ARGN})
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  add_executable(${name}_tests ${sources})
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_link_libraries(${name}_tests PRIVATE texelscope_test_support ${arg_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+# The presets build at -O1, which keeps a first build short. Code that touches every pixel asks
+# for more with texelscope_hot(TARGET).
+function(texelscope_hot target)
+  if(NOT TEXELSCOPE_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  endif()
+endfunction()

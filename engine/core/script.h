@@ -1,0 +1,108 @@
+// What goes into checking a script, and what a front end learns from it.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "diagnostic.h"
+#include "tensor.h"
+
+namespace texelscope {
+
+/// A file's elements, in their stored type.
+struct Asset {
+  Tensor tensor;           // dense, on the host, never written again; "HWC" for an image
+  bool normalize = false;  // whether `load` reads uint8 and uint16 as 0...1 unless told otherwise
+  std::vector<std::filesystem::path> files = {};  // what was read: one file, or a glob's matches
+};
+
+/// Reads `path`, which may be a glob, or throws Error.
+using Loader = std::function<Asset(const std::filesystem::path& path, int page)>;
+
+struct Size {
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+  bool operator==(const Size&) const = default;
+};
+
+/// Options of `sample` by name, each with its value as a script spells it: {"filter", "'cubic'"}.
+using SamplerOptions = std::map<std::string, std::string>;
+
+struct ScriptOptions {
+  std::filesystem::path folder = {};  // what the script's paths are relative to
+  /// Names to define from files; a name that the script loads gets this path instead.
+  std::vector<std::pair<std::string, std::filesystem::path>> inputs = {};
+  /// Names to define from the caller's tensors, on either device; these replace a `load` too.
+  std::vector<std::pair<std::string, Tensor>> tensors = {};
+  /// Name and expression: a param's value, `time`, a top-level variable's value, or a new name.
+  std::vector<std::pair<std::string, std::string>> settings = {};
+  std::optional<Size> size = {};
+  SamplerOptions defaults = {};   // in place of the built-in defaults
+  SamplerOptions overrides = {};  // in place of whatever the script says, in every `sample`
+  Loader loader = {};             // io::load unless given
+};
+
+/// A `param(...)` call.
+struct Param {
+  std::string name;           // its variable, else "param1", "param2"...
+  std::vector<double> value;  // one number, or a tuple's
+  double low = 0;
+  double high = 1;
+  bool is_tuple = false;
+  Span call;
+  Span value_text;  // the first argument: what a slider rewrites
+};
+
+/// The numbers that may change from run to run without compiling.
+struct Arguments {
+  std::vector<std::vector<double>> params;  // in the order of Program::params()
+  double time = 0;
+};
+
+/// A top-level assignment, or an expression statement (which has no name).
+struct Variable {
+  std::string name;
+  Span name_text;
+  Span statement;
+  Shape shape;
+  Layout layout;
+  DType dtype = DType::float32;
+  bool weak = false;
+};
+
+/// A sampler's options, resolved, by their names in the language.
+struct SamplerNames {
+  std::array<std::string, 3> address = {"clamp", "clamp", "clamp"};  // x, y, z
+  std::string filter = "linear";
+  std::string coords = "index";
+  std::string like = "exact";
+  bool antialias = false;
+  std::vector<double> border = {0};  // at the params' initial values
+  double cubic_a = -0.5;
+};
+
+/// A `load(...)` call, or an input from ScriptOptions, which has no `call`.
+struct Input {
+  std::string name;  // its variable; may be empty
+  std::filesystem::path path;
+  Asset asset;
+  std::optional<Span> call;
+  SamplerNames sampler;  // this texture's defaults
+};
+
+/// A `sample(...)` call. One in a loop or a function is listed once.
+struct SampleCall {
+  Span call;
+  std::string texture;  // the text of the first argument
+  int input = -1;       // the Input that it samples, or -1 for a computed array
+  int dimensions = 2;
+  SamplerNames sampler;
+  std::vector<std::string> explicit_options;  // the keywords written in this call
+};
+
+}  // namespace texelscope

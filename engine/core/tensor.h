@@ -1,0 +1,105 @@
+// An array with a type, a shape and named axes, in host or device memory.
+#pragma once
+
+#include <cstddef>
+#include <iosfwd>
+#include <memory>
+#include <string>
+
+#include "dtype.h"
+#include "shape.h"
+
+namespace texelscope {
+
+enum class Device { cpu, cuda };
+
+/// Memory that tensors share. Back ends derive their own kinds.
+class Storage {
+ public:
+  Storage() = default;
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  virtual ~Storage() = default;
+
+  virtual Device device() const = 0;
+  /// An address on `device()`; null for memory that has none, such as a CUDA array.
+  virtual std::byte* data() const = 0;
+  /// Copies bytes to the host, from wherever they are.
+  virtual void read(std::ptrdiff_t offset, std::size_t bytes, void* to) const = 0;
+};
+
+struct Alignment {
+  std::size_t base = 64;  // of the first element, in bytes; a power of two
+  std::size_t row = 1;    // of each step along H (unnamed: the second last axis); likewise
+};
+
+/// The memory that a tensor needs.
+struct Requirements {
+  Shape shape;
+  Layout layout;
+  DType dtype = DType::float32;
+  Shape strides;  // in bytes
+  Alignment alignment;
+  std::size_t bytes = 0;
+};
+
+/// Throws Error for a bad shape, layout or alignment.
+Requirements requirements(Shape shape, Layout layout, DType dtype, Alignment alignment = {});
+
+/// Throws Error if `bytes` is more than this machine's memory. Call it before allocating.
+void check_host_memory(std::size_t bytes, const Shape& shape, DType dtype);
+
+/// Copies of a Tensor share its elements.
+class Tensor {
+ public:
+  /// No elements: float32 of shape (0,).
+  Tensor();
+  /// Zeros, dense, on the host.
+  Tensor(Shape shape, Layout layout, DType dtype);
+  /// Zeros, on the host.
+  explicit Tensor(const Requirements& needs);
+  /// A view of `storage`, whose address is that of the first element.
+  Tensor(Requirements needs, std::shared_ptr<Storage> storage);
+
+  const Shape& shape() const { return needs_.shape; }
+  const Layout& layout() const { return needs_.layout; }
+  DType dtype() const { return needs_.dtype; }
+  const Shape& strides() const { return needs_.strides; }  // in bytes
+  const Requirements& requirements() const { return needs_; }
+  int rank() const { return static_cast<int>(needs_.shape.size()); }
+  std::int64_t size() const { return element_count(needs_.shape); }
+  std::size_t bytes() const { return needs_.bytes; }
+  Device device() const { return storage_->device(); }
+  const std::shared_ptr<Storage>& storage() const { return storage_; }
+  bool is_dense() const;
+
+  /// The first element's address on `device()`.
+  template <class T = std::byte>
+  T* data() const {
+    return reinterpret_cast<T*>(storage_->data());
+  }
+
+  /// One element, from any device. Negative indices count from the end; bad ones throw Error.
+  double at(const Shape& index) const;
+  /// The same element, exactly, as NumPy prints it.
+  std::string text_at(const Shape& index) const;
+  /// Writes one element of a host tensor.
+  void set(const Shape& index, double value);
+
+  /// Dense and on the host: this tensor if it is already, else a copy.
+  Tensor to_host() const;
+  /// The same dense elements under another shape and layout.
+  Tensor reshaped(Shape shape, Layout layout = {}) const;
+
+ private:
+  std::ptrdiff_t offset_of(const Shape& index) const;
+
+  Requirements needs_;
+  std::shared_ptr<Storage> storage_;
+};
+
+/// As NumPy's `print` shows it, from any device. Large tensors are summarised.
+std::string to_string(const Tensor& tensor);
+std::ostream& operator<<(std::ostream& stream, const Tensor& tensor);
+
+}  // namespace texelscope

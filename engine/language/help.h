@@ -1,0 +1,22 @@
+// The built-in names, for completion and help.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace texelscope::language {
+
+struct Help {
+  std::string name;
+  std::string signature;  // "clip(a, min, max)"; for a value such as `pi`, only its name
+  std::string summary;
+};
+
+/// Every function, type and canvas name, sorted by name.
+std::span<const Help> builtin_help();
+
+/// The values of the sampler option "address", "filter", "coords" or "like", the default first.
+std::span<const std::string_view> option_values(std::string_view option);
+
+}  // namespace texelscope::language
