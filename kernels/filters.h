@@ -1,0 +1,121 @@
+// The weights of each filter along one axis. They use only + - * /, so both back ends give the
+// same bits, and a power series in place of a number gives their derivatives.
+#pragma once
+
+#include "kernels/sampler.h"
+
+namespace texelscope::kernels {
+
+/// sin(pi t / 3) / t for t in 0...1, by its Taylor series.
+template <class Real, class T>
+TEXELSCOPE_INLINE T third_sinc(T t) {
+  constexpr double angle = 3.14159265358979323846 / 3;
+  constexpr int terms = is_same<T, float> ? 6 : 12;
+  const T square = t * t * Real(angle * angle);
+  T sum = square * Real(0) + Real(1);
+  TEXELSCOPE_UNROLL
+  for (int k = terms - 1; k > 0; --k) {
+    sum = sum * square * Real(-1.0 / (2 * k * (2 * k + 1))) + Real(1);
+  }
+  return sum * Real(angle);
+}
+
+/// Weights at fraction `t`; `a` is Keys's coefficient. They are written as products of t and
+/// 1 - t, so that a weight that should be 0 is exactly 0.
+template <Filter F, class T, class Real>
+TEXELSCOPE_INLINE Vec<T, tap_count<F>> filter_weights(T t, Real a) {
+  const Real one = 1;
+  const T s = t * Real(-1) + one;
+  if constexpr (F == Filter::nearest) {
+    return {t * Real(0) + one};
+  } else if constexpr (F == Filter::linear) {
+    return {s, t};
+  } else if constexpr (F == Filter::cubic) {
+    const T both = t * s * a;
+    const Real slope = -(a + 2);
+    return {both * s, s * (t * (t * slope + one) + one), t * (s * (s * slope + one) + one),
+            both * t};
+  } else if constexpr (F == Filter::bspline) {
+    const auto sixth = Real(1.0 / 6);
+    const auto inner = [](T d) { return d * d * (d * Real(0.5) + Real(-1)) + Real(2.0 / 3); };
+    return {s * s * s * sixth, inner(t), inner(s), t * t * t * sixth};
+  } else if constexpr (F == Filter::mitchell) {
+    const auto outer = [](T d) { return d * d * (d * Real(7.0 / 18) + Real(-1.0 / 3)); };
+    const auto inner = [](T d) { return d * d * (d * Real(7.0 / 6) + Real(-2)) + Real(8.0 / 9); };
+    return {outer(s), inner(t), inner(s), outer(t)};
+  } else {
+    // The weights are normalised, so the factor sin(pi t) / (t s) that they share drops out. The
+    // window's sines at the six distances are sums of just two.
+    const T near_t = third_sinc<Real>(t);
+    const T near_s = third_sinc<Real>(s);
+    const T sine_t = near_t * t * t * s;
+    const T sine_s = near_s * s * t * s;
+    const T lobe = (sine_t + sine_s) * Real(-1);
+    const auto square = [](T d) { return d * d; };
+    Vec<T, 6> weights = {
+        sine_s / square(t + Real(2)), lobe / square(t + one),      near_t * s, near_s * t,
+        lobe / square(s + one),       sine_t / square(s + Real(2))};
+    const T sum = (weights[0] + weights[5]) + (weights[1] + weights[4]) + (weights[2] + weights[3]);
+    TEXELSCOPE_UNROLL
+    for (int k = 0; k < 6; ++k) weights[k] = weights[k] / sum;
+    return weights;
+  }
+}
+
+/// A power series, cut after the term of degree `Order`.
+template <class Real, int Order>
+struct Series {
+  Real term[Order + 1];
+
+  TEXELSCOPE_INLINE Series operator+(Real value) const {
+    Series sum = *this;
+    sum.term[0] += value;
+    return sum;
+  }
+  TEXELSCOPE_INLINE Series operator+(Series other) const {
+    for (int i = 0; i <= Order; ++i) other.term[i] += term[i];
+    return other;
+  }
+  TEXELSCOPE_INLINE Series operator*(Real value) const {
+    Series product = *this;
+    for (int i = 0; i <= Order; ++i) product.term[i] *= value;
+    return product;
+  }
+  TEXELSCOPE_INLINE Series operator*(const Series& other) const {
+    Series product{};
+    for (int i = 0; i <= Order; ++i) {
+      for (int j = 0; j <= i; ++j) product.term[i] += term[j] * other.term[i - j];
+    }
+    return product;
+  }
+  TEXELSCOPE_INLINE Series operator/(const Series& other) const {
+    Series ratio = *this;
+    for (int i = 0; i <= Order; ++i) {
+      for (int j = 0; j < i; ++j) ratio.term[i] -= ratio.term[j] * other.term[i - j];
+      ratio.term[i] /= other.term[0];
+    }
+    return ratio;
+  }
+};
+
+/// The weights, differentiated `order` times by `t` (at most `Order`), and perhaps once by `a`.
+template <Filter F, int Order, class Real>
+TEXELSCOPE_INLINE Vec<Real, tap_count<F>> differentiated_weights(Real t, Real a, int order,
+                                                                 bool by_a) {
+  Series<Real, Order> series{{t}};
+  if constexpr (Order > 0) series.term[1] = 1;
+  Real factorial = t * 0 + 1;  // NaN when t is
+  for (int k = 2; k <= order; ++k) factorial *= k;
+  const auto whole = filter_weights<F>(series, by_a ? Real(1) : a);
+  Vec<Real, tap_count<F>> weights;
+  for (int k = 0; k < tap_count<F>; ++k) weights[k] = whole[k].term[order] * factorial;
+  if constexpr (F == Filter::cubic) {
+    if (by_a) {  // the weights are linear in a
+      const auto rest = filter_weights<F>(series, Real(0));
+      for (int k = 0; k < 4; ++k) weights[k] -= rest[k].term[order] * factorial;
+    }
+  }
+  return weights;
+}
+
+}  // namespace texelscope::kernels

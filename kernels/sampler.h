@@ -1,0 +1,64 @@
+// Descriptions of a sampler and of a texture, shared by the compiler and both back ends.
+#pragma once
+
+#include "kernels/prelude.h"
+
+namespace texelscope::kernels {
+
+// In the order of language::option_values.
+enum class Address { clamp, wrap, mirror, reflect101, mirror_once, border };
+enum class Filter { linear, nearest, cubic, bspline, mitchell, lanczos3 };
+enum class Like { exact, cuda, opencv, torch, scipy, cvcuda };
+
+/// A template argument on the device, and a plain value on the host. Axes are x, y, z.
+struct Sampler {
+  int dimensions = 2;
+  Filter filter = Filter::linear;
+  Address address[3] = {};
+  Like like = Like::exact;
+  bool unorm = false;       // uint8 and uint16 texels read as 0...1
+  int derivative[3] = {};   // how often each axis's weights are differentiated by its coordinate
+  bool by_cubic_a[3] = {};  // and whether by cubic_a
+  bool operator==(const Sampler&) const = default;
+};
+
+inline constexpr int max_taps = 6;                // along one axis
+inline constexpr int max_derivative = 8;          // along one axis
+inline constexpr int max_texture_size = 1 << 28;  // so that a period fits an int, with room
+
+template <Filter F>
+inline constexpr int tap_count = F == Filter::nearest    ? 1
+                                 : F == Filter::linear   ? 2
+                                 : F == Filter::lanczos3 ? 6
+                                                         : 4;
+
+/// Whether a coordinate at a texel's centre gives that texel.
+template <Filter F>
+inline constexpr bool interpolates = F != Filter::bspline && F != Filter::mitchell;
+
+/// Up to four channels of an array, from the first of them in one image of a batch.
+/// Strides are in elements.
+template <class T, class Offset = int64>
+struct Texture {
+  const T* data;
+  int size[3];
+  Offset stride[3];
+  Offset channel_stride;
+};
+
+/// One texel's part in one sample.
+struct Tap {
+  double wanted[3];  // before the address mode; a double, since any finite coordinate is allowed
+  int texel[3];      // after it; -1 on an axis that left the texture, under `border`
+  int level;         // of the mip pyramid
+  double weight;
+  double value[4];
+};
+
+/// Receives the taps of a sample on the host, in the order in which they are summed.
+struct TapSink {
+  void (*add)(void* context, const Tap& tap);
+  void* context;
+};
+
+}  // namespace texelscope::kernels

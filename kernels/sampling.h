@@ -1,0 +1,121 @@
+// `sample` with like="exact", on the device. engine/cpu/sample.cpp adds the same terms in the
+// same order.
+#pragma once
+
+#include "kernels/address.h"
+#include "kernels/filters.h"
+#include "kernels/memory.h"
+
+namespace texelscope::kernels {
+
+/// C channels at `offset`. `Bytes` is the alignment of adjacent channels, or 0 if they are apart.
+template <Sampler S, int Bytes, class Value, int C, class T, class Offset>
+TEXELSCOPE_INLINE Vec<Value, C> fetch(const Texture<T, Offset>& texture, Offset offset) {
+  Vec<T, C> stored;
+  if constexpr (Bytes > 0) {
+    stored = load<C, Bytes>(texture.data + offset);
+  } else {
+    TEXELSCOPE_UNROLL
+    for (int c = 0; c < C; ++c) stored[c] = texture.data[offset + c * texture.channel_stride];
+  }
+  Vec<Value, C> texel;
+  TEXELSCOPE_UNROLL
+  for (int c = 0; c < C; ++c) {
+    texel[c] = static_cast<Value>(stored[c]);
+    if constexpr (S.unorm) texel[c] = sizeof(T) == 1 ? unorm8(texel[c]) : unorm16(texel[c]);
+  }
+  return texel;
+}
+
+template <class Real, int N>
+struct AxisTaps {
+  Vec<int, N> texel;
+  Vec<Real, N> weight;
+  Real fraction;
+};
+
+template <Sampler S, int Axis, class Real, class Coord>
+TEXELSCOPE_INLINE auto axis_taps(Coord x, int size, Real cubic_a) {
+  constexpr Filter filter = S.filter;
+  constexpr Address address = S.address[Axis];
+  constexpr int order = S.derivative[Axis];
+  const auto position = locate<address, Real>(x, size);
+  AxisTaps<Real, tap_count<filter>> taps;
+  taps.texel = texels_from<address, tap_count<filter>>(first_tap<filter>(position), size);
+  taps.fraction = position.fraction;
+  if constexpr (order > 0 || S.by_cubic_a[Axis]) {
+    constexpr bool by_a = S.by_cubic_a[Axis];
+    taps.weight = differentiated_weights<filter, order>(position.fraction, cubic_a, order, by_a);
+  } else {
+    taps.weight = filter_weights<filter>(position.fraction, cubic_a);
+  }
+  return taps;
+}
+
+/// Sums the taps of `Axis` and those below it; with `Only` not negative, takes that tap alone.
+template <Sampler S, int Bytes, int Axis, int Only, class Value, int C, class T, class Offset,
+          class Taps>
+TEXELSCOPE_INLINE Vec<Value, C> gather(const Texture<T, Offset>& texture, const Taps* taps,
+                                       const Vec<Value, C>& border, Offset offset, bool outside) {
+  if constexpr (Axis < 0) {
+    return outside ? border : fetch<S, Bytes, Value, C>(texture, offset);
+  } else {
+    constexpr bool has_border = S.address[Axis] == Address::border;
+    const auto tap = [&](int k) {
+      const int texel = taps[Axis].texel[k];
+      return gather<S, Bytes, Axis - 1, Only>(texture, taps, border,
+                                              offset + texel * texture.stride[Axis],
+                                              outside || (has_border && texel < 0));
+    };
+    if constexpr (Only >= 0) {
+      return tap(Only);
+    } else {
+      Vec<Value, C> sum{};
+      TEXELSCOPE_UNROLL
+      for (int k = 0; k < tap_count<S.filter>; ++k) {
+        const auto texel = tap(k);
+        const Value weight = taps[Axis].weight[k];
+        TEXELSCOPE_UNROLL
+        for (int c = 0; c < C; ++c) {
+          if (weight != 0) sum[c] = fma(weight, texel[c], sum[c]);
+        }
+      }
+      return sum;
+    }
+  }
+}
+
+/// Samples at index coordinates `at`. The result has the type of `border`.
+template <Sampler S, int Bytes, class T, class Offset, class Coord, int D, class Value, int C,
+          class Real>
+TEXELSCOPE_INLINE Vec<Value, C> sample(const Texture<T, Offset>& texture, Vec<Coord, D> at,
+                                       Vec<Value, C> border, Real cubic_a) {
+  constexpr int count = tap_count<S.filter>;
+  AxisTaps<Real, count> taps[D];
+  taps[0] = axis_taps<S, 0>(at[0], texture.size[0], cubic_a);
+  if constexpr (D > 1) taps[1] = axis_taps<S, 1>(at[1], texture.size[1], cubic_a);
+  if constexpr (D > 2) taps[2] = axis_taps<S, 2>(at[2], texture.size[2], cubic_a);
+  Real fractions = taps[0].fraction;
+  TEXELSCOPE_UNROLL
+  for (int axis = 1; axis < D; ++axis) fractions += taps[axis].fraction;
+
+  if constexpr (count == 1) {
+    if (fractions == fractions) return gather<S, Bytes, D - 1, 0>(texture, taps, border, {}, false);
+    TEXELSCOPE_UNROLL
+    for (int c = 0; c < C; ++c) border[c] = is_real<Value> ? not_a_number<float>() : 0.0f;
+    return border;
+  } else {
+    constexpr bool plain = S.derivative[0] + S.derivative[1] + S.derivative[2] + S.by_cubic_a[0] +
+                               S.by_cubic_a[1] + S.by_cubic_a[2] ==
+                           0;
+    // At a texel's centre there is no arithmetic, so that even a NaN's payload survives.
+    if constexpr (plain && interpolates<S.filter>) {
+      if (fractions == 0) {
+        return gather<S, Bytes, D - 1, count / 2 - 1>(texture, taps, border, {}, false);
+      }
+    }
+    return gather<S, Bytes, D - 1, -1>(texture, taps, border, {}, false);
+  }
+}
+
+}  // namespace texelscope::kernels
