@@ -2,3 +2,4 @@
 find_package(fmt REQUIRED)
 
 texelscope_layer(core core fmt::fmt)
+add_subdirectory(io)

@@ -1,0 +1,195 @@
+// Which format holds which shape and type.
+#include "engine/io/save.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "engine/core/files.h"
+#include "engine/io/formats.h"
+#include "engine/io/text.h"
+
+namespace texelscope::io {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr std::int64_t max_channels = 1024;
+
+bool is_image(const Format& format) { return format.max_side > 0; }
+bool stores(const Format& format, DType type) { return std::ranges::contains(format.depths, type); }
+
+// The axes that are a picture's height, width and channels; -1 for one that it lacks.
+// Every other axis must have size 1.
+std::optional<std::array<int, 3>> picture_axes(const Shape& shape, const Layout& layout) {
+  const int rank = static_cast<int>(shape.size());
+  std::array<int, 3> axes = {0, 1, -1};
+  if (layout.contains('H') && layout.contains('W')) {
+    for (int i = 0; i < 3; ++i) axes[i] = static_cast<int>(layout.find("HWC"[i]));
+  } else if (rank >= 3) {
+    axes = {rank - 3, rank - 2, rank - 1};
+  } else if (rank < 2) {
+    return std::nullopt;
+  }
+  for (int axis = 0; axis < rank; ++axis) {
+    if (shape[axis] != 1 && !std::ranges::contains(axes, axis)) return std::nullopt;
+  }
+  return axes;
+}
+
+// Why `format` cannot hold the shape; empty if it can.
+std::string objection(const Format& format, const Shape& shape, const Layout& layout) {
+  if (format.name == "NumPy") return "";
+  if (element_count(shape) == 0) return "holds at least one element";
+  if (!is_image(format)) {
+    const bool flat = shape.size() <= 2 || (shape.size() == 3 && shape[2] == 1);
+    return flat ? "" : "holds only rows and columns";
+  }
+  const auto axes = picture_axes(shape, layout);
+  if (!axes) return "holds one picture, (H, W) or (H, W, C)";
+  const auto channels = (*axes)[2] < 0 ? 1 : shape[(*axes)[2]];
+  if (!format.channels.empty() && !std::ranges::contains(format.channels, channels)) {
+    return fmt::format("holds {} channels", fmt::join(format.channels, " or "));
+  }
+  if (channels > max_channels) return fmt::format("holds up to {} channels", max_channels);
+  if (std::max(shape[(*axes)[0]], shape[(*axes)[1]]) > format.max_side) {
+    return fmt::format("holds up to {} pixels a side", format.max_side);
+  }
+  return "";
+}
+
+// The extensions of the formats that pass `test`: ".png, .tif or .npy".
+template <class Test>
+std::string formats_that(Test test) {
+  std::vector<std::string_view> names;
+  for (const auto& format : export_formats()) {
+    if (test(format)) names.push_back(format.extensions[0]);
+  }
+  const auto last = names.back();
+  names.pop_back();
+  return fmt::format("{}{}{}", fmt::join(names, ", "), names.empty() ? "" : " or ", last);
+}
+
+bool exceeds_a_byte(const Tensor& tensor) {
+  const auto item = size_of(tensor.dtype());
+  for (std::size_t at = 0; at < tensor.bytes(); at += item) {
+    if (read_element(tensor.dtype(), tensor.data() + at) > 255) return true;
+  }
+  return false;
+}
+
+DType choose_depth(const Format& format, const Tensor& tensor, const SaveOptions& options) {
+  using enum DType;
+  const auto own = tensor.dtype();
+  if (options.depth) return *options.depth;
+  if (stores(format, own)) return own;
+  if (own == boolean && stores(format, uint8)) return uint8;
+  if (is_integer(own) && stores(format, int32)) return is_signed(own) ? int32 : uint32;
+  if (stores(format, float32)) return float32;
+  const bool deep = options.input_depth == uint16 || (is_integer(own) && exceeds_a_byte(tensor));
+  return deep && stores(format, uint16) ? uint16 : uint8;
+}
+
+Tensor as_picture(const Tensor& host) {
+  const auto axes = *picture_axes(host.shape(), host.layout());
+  Requirements view{{1, 1, 1}, "HWC", host.dtype(), {0, 0, 0}, {}, host.bytes()};
+  for (int i = 0; i < 3; ++i) {
+    if (axes[i] < 0) continue;
+    view.shape[i] = host.shape()[axes[i]];
+    view.strides[i] = host.strides()[axes[i]];
+  }
+  return Tensor(view, host.storage()).to_host();
+}
+
+void write_any(const fs::path& file, const Tensor& host, const Format& format,
+               const SaveOptions& options) {
+  const auto depth = choose_depth(format, host, options);
+  std::ofstream stream(file, std::ios::binary);
+  if (!stream) throw Error(std::strerror(errno));
+  if (is_image(format)) {
+    write_image(stream, as_picture(host), format, depth, options.quality);
+  } else if (format.name == "CSV") {
+    write_csv(stream, host, depth);
+  } else {
+    write_npy(stream, host, depth);
+  }
+  stream.close();
+  if (!stream) throw Error(std::strerror(errno));
+}
+
+}  // namespace
+
+std::span<const Format> export_formats() {
+  using enum DType;
+  constexpr std::int64_t large = (1 << 20) - 1;
+  static const std::vector<DType> every = {boolean, int8,   int16,  int32,   int64,   uint8,
+                                           uint16,  uint32, uint64, float16, float32, float64};
+  static const std::vector<Format> formats = {
+      {"PNG", {".png"}, {uint8, uint16}, {1, 2, 3, 4}, 65535},
+      {"JPEG", {".jpg", ".jpeg"}, {uint8}, {1, 3}, 65500},
+      {"TIFF",
+       {".tif", ".tiff"},
+       {uint8, uint16, uint32, int8, int16, int32, float16, float32, float64},
+       {},
+       large},
+      {"OpenEXR", {".exr"}, {float16, float32, uint32}, {}, large},
+      {"Radiance HDR", {".hdr"}, {float32}, {3}, 65535},
+      {"WebP", {".webp"}, {uint8}, {3, 4}, 16383},
+      {"PFM", {".pfm"}, {float32}, {1, 3}, 65535},
+      {"NumPy", {".npy"}, every},
+      {"CSV", {".csv"}, every},
+  };
+  return formats;
+}
+
+const Format& export_format(const fs::path& path) {
+  const auto extension = extension_of(path);
+  for (const auto& format : export_formats()) {
+    if (std::ranges::contains(format.extensions, extension)) return format;
+  }
+  throw Error(fmt::format("cannot write {}: its name gives no format to export", path.string()),
+              "end it in " + formats_that([](const Format&) { return true; }));
+}
+
+std::optional<DType> input_depth(std::span<const Input> inputs) {
+  if (inputs.empty()) return std::nullopt;
+  return inputs.front().asset.tensor.dtype();
+}
+
+void check_export(const Shape& shape, const Layout& layout, const fs::path& path,
+                  const SaveOptions& options) {
+  const auto& format = export_format(path);
+  const auto holds = [&](const Format& other) { return objection(other, shape, layout).empty(); };
+  if (!holds(format)) {
+    throw Error(fmt::format("cannot write {}: the shape is {}, and {} {}", path.string(),
+                            to_string(shape), format.name, objection(format, shape, layout)),
+                "use " + formats_that(holds));
+  }
+  if (options.depth && !stores(format, *options.depth)) {
+    std::vector<std::string_view> depths;
+    for (const auto depth : format.depths) depths.push_back(name_of(depth));
+    throw Error(fmt::format("cannot write {}: {} stores {}, not {}", path.string(), format.name,
+                            fmt::join(depths, " or "), name_of(*options.depth)),
+                "choose one of those, or use " + formats_that([&](const Format& other) {
+                  return holds(other) && stores(other, *options.depth);
+                }));
+  }
+}
+
+void save(const Tensor& tensor, const fs::path& path, const SaveOptions& options) {
+  check_export(tensor.shape(), tensor.layout(), path, options);
+  const auto host = tensor.to_host();
+  replace_file(path, [&](const fs::path& temporary) {
+    try {
+      write_any(temporary, host, export_format(path), options);
+    } catch (const Error& error) {
+      throw Error(fmt::format("cannot write {}: {}", path.string(), error.diagnostic().message),
+                  error.diagnostic().hint);
+    }
+  });
+}
+
+}  // namespace texelscope::io
