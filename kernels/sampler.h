@@ -17,6 +17,8 @@ struct Sampler {
   Address address[3] = {};
   Like like = Like::exact;
   bool unorm = false;       // uint8 and uint16 texels read as 0...1
+  bool normalized = false;  // for like="cuda": coordinates span 0...1, and not 0...size
+  bool antialias = false;   // the texture is a pyramid: see kernels/antialias.h
   int derivative[3] = {};   // how often each axis's weights are differentiated by its coordinate
   bool by_cubic_a[3] = {};  // and whether by cubic_a
   bool operator==(const Sampler&) const = default;

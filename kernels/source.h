@@ -1,0 +1,109 @@
+// What the samplers other than like="exact" share. Each is one function of a Sampler, which the
+// device's compiler folds and the host reads at run time, so all give the same bits everywhere.
+#pragma once
+
+#include "kernels/address.h"
+
+namespace texelscope::kernels {
+
+/// The integer that stands for 1 in a normalised texture; 1 for floats.
+template <class T>
+inline constexpr int full_scale = is_same<T, uint8>    ? 255
+                                  : is_same<T, uint16> ? 65535
+                                  : is_same<T, int8>   ? 127
+                                  : is_same<T, int16>  ? 32767
+                                                       : 1;
+template <class T>
+inline constexpr int lowest_stored = is_same<T, int8> || is_same<T, int16> ? -full_scale<T> - 1 : 0;
+
+/// NaN gives `low`.
+template <class T>
+TEXELSCOPE_INLINE T limited(T value, T low, T high) {
+  return value > low ? (value < high ? value : high) : low;
+}
+
+/// The texel for any index, or -1 for the border.
+TEXELSCOPE_INLINE int texel_at(Address address, int index, int size) {
+  if (static_cast<uint32>(index) < static_cast<uint32>(size)) return index;
+  switch (address) {
+    case Address::wrap: return texels_from<Address::wrap, 1>(index, size)[0];
+    case Address::mirror: return texels_from<Address::mirror, 1>(index, size)[0];
+    case Address::reflect101: return texels_from<Address::reflect101, 1>(index, size)[0];
+    case Address::mirror_once: return fold<Address::mirror_once>(index, size);
+    case Address::border: return -1;
+    default: return fold<Address::clamp>(index, size);
+  }
+}
+
+/// N taps in a row along one axis.
+template <class Weight, int N>
+struct Row {
+  int first = 0;  // before the address mode
+  Vec<int, N> texel{};
+  Vec<Weight, N> weight{};
+
+  TEXELSCOPE_INLINE void place(Address address, int index, int size) {
+    first = index;
+    TEXELSCOPE_UNROLL
+    for (int k = 0; k < N; ++k) texel[k] = texel_at(address, index + k, size);
+  }
+};
+
+/// A texture and its border, in the units of the result.
+template <class T, class Offset, class Value, int C>
+struct Source {
+  Texture<T, Offset> texture;
+  Vec<Value, C> border;
+  int channels = C;
+  const TapSink* sink = nullptr;  // on the host only
+
+  /// The stored values at a texel, or `outside` where an index is -1.
+  template <class Real>
+  TEXELSCOPE_INLINE Vec<Real, C> read(Vec<int, 3> texel, Vec<Real, C> outside) const {
+    if ((texel[0] | texel[1] | texel[2]) < 0) return outside;
+    const T* from = texture.data + (texel[0] * texture.stride[0] + texel[1] * texture.stride[1] +
+                                    texel[2] * texture.stride[2]);
+    TEXELSCOPE_UNROLL
+    for (int c = 0; c < C; ++c) {
+      if (c < channels) outside[c] = static_cast<Real>(from[c * texture.channel_stride]);
+    }
+    return outside;
+  }
+
+  /// Reports a tap whose values are `scale` times those of the result.
+  template <class Real>
+  TEXELSCOPE_INLINE void note([[maybe_unused]] Vec<int, 3> wanted,
+                              [[maybe_unused]] Vec<int, 3> texel, [[maybe_unused]] double weight,
+                              [[maybe_unused]] Vec<Real, C> values, [[maybe_unused]] double scale,
+                              [[maybe_unused]] int level = 0) const {
+#ifndef __CUDACC__
+    if (sink == nullptr) [[likely]]
+      return;
+    Tap tap{.level = level, .weight = weight};
+    for (int axis = 0; axis < 3; ++axis) {
+      tap.wanted[axis] = wanted[axis];
+      tap.texel[axis] = texel[axis];
+    }
+    for (int c = 0; c < channels; ++c) tap.value[c] = static_cast<Value>(values[c] / scale);
+    sink->add(sink->context, tap);
+#endif
+  }
+};
+
+/// From stored units to the result's.
+template <class T, class Real>
+TEXELSCOPE_INLINE Real as_result(const Sampler& sampler, Real stored) {
+  if constexpr (is_same<T, uint8> || is_same<T, uint16>) {
+    const auto whole = static_cast<float>(stored);
+    if (sampler.unorm) return sizeof(T) == 1 ? unorm8(whole) : unorm16(whole);
+  }
+  return stored;
+}
+
+/// How many stored units make one of the result's.
+template <class T>
+TEXELSCOPE_INLINE float stored_scale(const Sampler& sampler) {
+  return sampler.unorm ? full_scale<T> : 1;
+}
+
+}  // namespace texelscope::kernels
