@@ -13,14 +13,6 @@
 namespace texelscope::io {
 namespace {
 
-bool same_shape(const Shape& a, const Shape& b) {
-  const auto with_channel = [](Shape shape) {
-    shape.push_back(1);
-    return shape;
-  };
-  return a == b || with_channel(a) == b || a == with_channel(b);
-}
-
 template <class Real>
 void read_block(const Tensor& tensor, bool normalize, std::int64_t first, std::span<Real> to) {
   read_samples(tensor, first, to);
@@ -72,8 +64,16 @@ Difference compare(const Tensor& a, const Tensor& b, const DifferenceOptions& op
 
 }  // namespace
 
+bool comparable(const Shape& a, const Shape& b) {
+  const auto with_channel = [](Shape shape) {
+    shape.push_back(1);
+    return shape;
+  };
+  return a == b || with_channel(a) == b || a == with_channel(b);
+}
+
 Difference difference(const Tensor& a, const Tensor& b, const DifferenceOptions& options) {
-  if (!same_shape(a.shape(), b.shape())) {
+  if (!comparable(a.shape(), b.shape())) {
     throw Error(
         fmt::format("the shapes differ: {} and {}", to_string(a.shape()), to_string(b.shape())));
   }

@@ -28,8 +28,10 @@ struct Difference {
   double psnr = 0;  // in dB; infinite for no error
 };
 
-/// The tensors may be on any device and of any types. Throws Error unless they have the same
-/// shape, a last axis of 1 aside.
+/// Whether the shapes are the same, a last axis of 1 aside.
+bool comparable(const Shape& a, const Shape& b);
+
+/// The tensors may be on any device and of any types. Throws Error unless they are comparable.
 Difference difference(const Tensor& a, const Tensor& b, const DifferenceOptions& options = {});
 
 }  // namespace texelscope::io
