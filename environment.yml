@@ -25,6 +25,7 @@ dependencies:
   - font-ttf-ubuntu=0.83
   - font-ttf-source-code-pro=2.038
   - libopenimageio=3.1
+  - libtiff=4.7
   - libwebp-base=1.6
   - libhwy=1.4
   - tbb-devel=2023.1

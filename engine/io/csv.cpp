@@ -79,10 +79,16 @@ class Table {
     if (values_.empty()) {
       if (std::ranges::none_of(cells, is_numeric)) {
         names_.assign(cells.begin() + begin, cells.begin() + end);
+        begin_ = begin;
+        end_ = end;
         return;
       }
-      begin_ = begin;
-      end_ = end;
+      // A column that has a name is no margin.
+      const bool under_names = begin >= begin_ && end <= end_ && cells.size() >= end_;
+      if (!under_names) {
+        begin_ = begin;
+        end_ = end;
+      }
       first_line_ = line;
     }
     if (begin < begin_ || end > end_ || cells.size() < end_) {

@@ -1,16 +1,20 @@
 // Image files, through OpenImageIO, with every conversion that it would make on its own turned off.
 #include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imageio.h>
+#include <OpenImageIO/tiffutils.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
+#include <cmath>
 #include <cstring>
+#include <istream>
 #include <limits>
 #include <ostream>
 
 #include "engine/io/formats.h"
+#include "engine/io/picture.h"
 #include "engine/io/samples.h"
 #include "engine/io/text.h"
 
@@ -33,103 +37,93 @@ DType dtype_of(TypeDesc type) {
   return static_cast<DType>(found - sample_types.begin());
 }
 
-std::string first_line(const std::string& message) { return message.substr(0, message.find('\n')); }
-
-[[noreturn]] void damaged(std::string_view format, const std::string& cause) {
-  throw Error(fmt::format("it is a damaged, cut short or unsupported {} file{}", format,
-                          cause.empty() ? "" : fmt::format(" ({})", first_line(cause))));
+// The format that the extension names; empty if none does.
+std::string format_by_name(const fs::path& path) {
+  static const auto formats = OIIO::get_extension_map();
+  const auto extension = extension_of(path);
+  for (const auto& [format, extensions] : formats) {
+    if (format == "null" || format == "term" || extension.empty()) continue;  // not files
+    if (std::ranges::contains(extensions, extension.substr(1))) return format;
+  }
+  return "";
 }
 
-void configure_library() {
-  // Without `strict`, a damaged JPEG decodes to a picture that is partly grey.
-  [[maybe_unused]] static const bool once =
-      OIIO::attribute("imageinput:strict", 1) && OIIO::attribute("oiio:print_uncaught_errors", 0);
-}
-
-// The reader of the format that the first bytes announce, if any.
-OIIO::ImageInput::unique_ptr reader_by_content(const fs::path& path) {
+// The format that the first bytes announce; empty if none does.
+std::string format_by_content(const fs::path& path) {
   for (const char* format : {"png", "jpeg", "tiff", "openexr", "webp", "bmp", "gif", "dds", "hdr",
                              "pnm", "jpegxl", "heif", "jpeg2000", "psd"}) {
-    auto reader = OIIO::ImageInput::create(format);
-    if (reader && reader->valid_file(path.string())) return reader;
+    const auto reader = OIIO::ImageInput::create(format);
+    if (reader && reader->valid_file(path.string())) return format;
   }
   OIIO::geterror();
-  return nullptr;
+  return "";
 }
 
-OIIO::ImageInput::unique_ptr open_image(const fs::path& path) {
+OIIO::ImageInput::unique_ptr open_image(const fs::path& path, const std::string& format) {
+  // The other EXR reader fills in zeros where an uncompressed file is cut short.
+  [[maybe_unused]] static const bool once = OIIO::attribute("openexr:core", 0);
   OIIO::ImageSpec config;
   config.attribute("oiio:UnassociatedAlpha", 1);
   config.attribute("oiio:reorient", 0);
-  OIIO::ImageSpec ignored;
+  auto reader = OIIO::ImageInput::create(format);
+  if (OIIO::ImageSpec spec; reader && reader->open(path.string(), spec, config)) return reader;
 
-  const auto extension = extension_of(path);
-  std::string named;
-  const auto formats = OIIO::get_extension_map();
-  for (const auto& [format, extensions] : formats) {
-    if (extension.size() > 1 && std::ranges::contains(extensions, extension.substr(1))) {
-      named = format;
-    }
-  }
-  std::string cause;
-  if (auto reader = named.empty() ? nullptr : OIIO::ImageInput::create(named)) {
-    if (reader->open(path.string(), ignored, config)) return reader;
-    cause = reader->geterror();
-  }
-  auto reader = reader_by_content(path);
-  if (!reader && named.empty()) {
-    throw Error("it is not in a known format", "use an image, .npy, .csv or .cube file");
-  }
-  if (!reader || reader->format_name() == named) damaged(named, cause);
-  if (!named.empty()) {
-    throw Error(fmt::format("it is a {} file, despite its name", reader->format_name()),
-                fmt::format("rename it to end in .{}", formats.at(reader->format_name()).front()));
-  }
-  if (!reader->open(path.string(), ignored, config)) {
-    damaged(reader->format_name(), reader->geterror());
-  }
-  return reader;
+  const auto cause = reader ? reader->geterror() : OIIO::geterror();
+  const auto actual = format_by_content(path);
+  if (actual.empty() || actual == format) throw_damaged(format, cause);
+  throw Error(fmt::format("it is a {} file, despite its name", actual),
+              fmt::format("rename it to end in .{}", OIIO::get_extension_map().at(actual).front()));
 }
 
-// Refuses a header that promises more pixels than the format could pack into the file, before we
-// or the decoder allocate for them.
-void check_plausible(std::string_view format, const OIIO::ImageSpec& spec, std::uintmax_t bytes) {
-  constexpr std::array<std::pair<std::string_view, double>, 7> most_pixels_a_byte = {
-      {{"png", 8 * 1032},
-       {"jpeg", 1 << 14},
-       {"gif", 1 << 13},
-       {"bmp", 1 << 13},
-       {"targa", 64},
-       {"pnm", 8},
-       {"dds", 2}}};
-  const double pixels = static_cast<double>(spec.width) * spec.height * spec.depth;
-  for (const auto& [name, limit] : most_pixels_a_byte) {
-    if (name == format && pixels > limit * static_cast<double>(bytes)) {
-      damaged(format, fmt::format("{} bytes cannot hold the {}x{} pixels that its header claims",
-                                  bytes, spec.width, spec.height));
-    }
+// Some readers cannot go back to their pixels after this.
+int count_pages(OIIO::ImageInput& reader) {
+  int pages = reader.spec().get_int_attribute("oiio:subimages", 0);
+  if (pages > 0) return pages;
+  for (pages = reader.current_subimage() + 1; reader.seek_subimage(pages, 0);) ++pages;
+  reader.geterror();
+  return pages;
+}
+
+// The tightest packing of the formats whose decoders allocate a whole picture before they read it.
+double most_pixels_a_byte(std::string_view format) {
+  if (format == "png" || format == "gif" || format == "bmp" || format == "jpeg") return 1 << 14;
+  if (format == "targa" || format == "dds") return 64;
+  return std::numeric_limits<double>::infinity();
+}
+
+// The GIF decoder allocates as it opens the file.
+void check_gif(std::istream& stream, std::uintmax_t bytes) {
+  struct {
+    std::array<char, 6> magic;
+    std::uint16_t width, height;
+  } header{};
+  stream.read(reinterpret_cast<char*>(&header), sizeof header);
+  if (std::string_view(header.magic).starts_with("GIF8")) {
+    check_plausible("gif", {header.width, header.height}, most_pixels_a_byte("gif"), bytes);
   }
 }
 
-// Where the stored pixel (0, 0) and its neighbours go in the upright picture, in bytes.
-struct Placement {
-  std::int64_t origin = 0;
-  std::int64_t x_step = 0;
-  std::int64_t y_step = 0;
-};
+// The library skips a WebP file's EXIF chunk unless it begins as a JPEG file's does.
+void read_webp_exif(std::istream& stream, OIIO::ImageSpec& spec) {
+  struct {
+    std::array<char, 4> name;
+    std::uint32_t size;
+  } chunk{};
+  for (stream.seekg(12); stream.read(reinterpret_cast<char*>(&chunk), sizeof chunk);
+       stream.seekg((chunk.size + 1L) / 2 * 2, std::ios::cur)) {
+    if (std::string_view(chunk.name) != "EXIF") continue;
+    std::string exif(std::min(chunk.size, 1U << 20), '\0');
+    if (stream.read(exif.data(), std::ssize(exif))) OIIO::decode_exif(exif, spec);
+    return;
+  }
+}
 
-Placement place(int orientation, const OIIO::ImageSpec& spec, std::int64_t pixel) {
-  const bool turned = orientation >= 5;
-  Placement at{0, turned ? pixel * spec.height : pixel, turned ? pixel : pixel * spec.width};
-  if (std::ranges::contains(std::array{2, 3, 7, 8}, orientation)) {
-    at.origin += at.x_step * (spec.width - 1);
-    at.x_step = -at.x_step;
+// The library's powers of two are a few units off, where a Radiance value has only 8 bits.
+void round_radiance(const Tensor& image) {
+  for (float& value : std::span(image.data<float>(), image.size())) {
+    if (!std::isnormal(value)) continue;
+    value = std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x8000) & 0xFFFF0000);
   }
-  if (std::ranges::contains(std::array{3, 4, 6, 7}, orientation)) {
-    at.origin += at.y_step * (spec.height - 1);
-    at.y_step = -at.y_step;
-  }
-  return at;
 }
 
 // Channels of different types (EXR) become the one that holds them all.
@@ -139,29 +133,54 @@ DType common_type(const OIIO::ImageSpec& spec) {
   return type;
 }
 
-void read_pixels(OIIO::ImageInput& reader, const OIIO::ImageSpec& spec, int page, int orientation,
-                 const Tensor& image) {
+void read_pixels(OIIO::ImageInput& reader, const OIIO::ImageSpec& spec, int page,
+                 const Picture& picture) {
+  const auto& image = picture.tensor;
   const auto item = static_cast<std::int64_t>(size_of(image.dtype()));
-  const auto at = place(orientation, spec, item * spec.nchannels);
-  const auto slice = item * spec.nchannels * spec.width * spec.height;
-  if (!reader.read_image(page, 0, 0, spec.nchannels, sample_type(image.dtype()),
-                         image.data() + at.origin, at.x_step, at.y_step, slice) ||
-      reader.has_error()) {
-    damaged(reader.format_name(), reader.geterror());
-  }
+  const auto read = [&](int begin, int end, DType type) {
+    if (!reader.read_image(page, 0, begin, end, sample_type(type), picture.origin + begin * item,
+                           picture.x_step, picture.y_step, picture.z_step) ||
+        reader.has_error()) {
+      throw_damaged(reader.format_name(), reader.geterror());
+    }
+  };
+  read(0, spec.nchannels, image.dtype());
   // The library scales an integer channel that it converts, which would destroy object IDs.
   for (int channel = 0; is_float(image.dtype()) && channel < spec.nchannels; ++channel) {
     const auto stored = dtype_of(spec.channelformat(channel));
     if (is_float(stored)) continue;
-    auto* first = image.data() + channel * item;
-    if (!reader.read_image(page, 0, channel, channel + 1, sample_type(stored), first + at.origin,
-                           at.x_step, at.y_step, slice)) {
-      damaged(reader.format_name(), reader.geterror());
-    }
-    for (std::int64_t i = 0, count = image.size(); i < count; i += spec.nchannels) {
-      write_element(image.dtype(), first + i * item, read_element(stored, first + i * item));
+    read(channel, channel + 1, stored);
+    for (std::int64_t i = channel, count = image.size(); i < count; i += spec.nchannels) {
+      auto* sample = image.data() + i * item;
+      write_element(image.dtype(), sample, read_element(stored, sample));
     }
   }
+}
+
+Loaded read_with_library(const fs::path& path, const std::string& format, std::istream& stream,
+                         std::uintmax_t bytes, int page) {
+  if (format == "gif") check_gif(stream, bytes);
+  const auto reader = open_image(path, format);
+  if (page > 0 && !reader->seek_subimage(page, 0)) {
+    reader->geterror();
+    throw_no_page(page, count_pages(*open_image(path, format)));
+  }
+  OIIO::ImageSpec spec = reader->spec();
+  if (spec.deep) throw Error("it is a deep image, with many samples a pixel", "flatten it first");
+  if (format == "webp") read_webp_exif(stream, spec);
+  const Size size = {spec.width, spec.height};
+  check_plausible(format, size, most_pixels_a_byte(format), bytes);
+  const Picture picture(size, spec.depth, spec.nchannels, common_type(spec),
+                        spec.get_int_attribute("Orientation", 1));
+  read_pixels(*reader, spec, page, picture);
+  if (format == "hdr") round_radiance(picture.tensor);
+
+  auto loaded = picture.finish(format, spec.get_int_attribute("oiio:BitsPerSample", 0));
+  loaded.details.names = spec.channelnames;
+  loaded.details.data_window = {spec.x, spec.y, spec.width, spec.height};
+  loaded.details.display_window = {spec.full_x, spec.full_y, spec.full_width, spec.full_height};
+  loaded.details.pages = count_pages(*reader);
+  return loaded;
 }
 
 // Some encoders ignore a failed write and others end the process, so they are never told of one.
@@ -197,10 +216,7 @@ OIIO::ImageSpec spec_for(const Shape& shape, DType depth, const Format& format, 
   const int channels = static_cast<int>(shape[2]);
   OIIO::ImageSpec spec(static_cast<int>(shape[1]), static_cast<int>(shape[0]), channels,
                        sample_type(depth));
-  if (channels <= 2) spec.channelnames = {"Y", "A"};
-  spec.channelnames.resize(channels);
-  // EXR sorts channels by name, so the numbers are padded.
-  for (int i = 4; i < channels; ++i) spec.channelnames[i] = fmt::format("channel{:04}", i);
+  spec.channelnames = channel_names(channels);
   spec.alpha_channel = channels == 2 ? 1 : channels >= 4 ? 3 : -1;
   spec.attribute("oiio:UnassociatedAlpha", 1);
   if (format.name == "JPEG") {
@@ -216,56 +232,31 @@ OIIO::ImageSpec spec_for(const Shape& shape, DType depth, const Format& format, 
 
 }  // namespace
 
-Loaded read_image(const fs::path& path, std::uintmax_t bytes, int page) {
-  configure_library();
-  const auto reader = open_image(path);
-  Details details{reader->format_name()};
-  // Frames of a video are not counted, which would decode them all.
-  details.pages = reader->spec().get_int_attribute("oiio:subimages", 0);
-  if (details.pages == 0) {
-    for (details.pages = 1; reader->seek_subimage(details.pages, 0);) ++details.pages;
-    reader->geterror();
+Loaded read_image(const fs::path& path, std::istream& stream, std::uintmax_t bytes, int page) {
+  auto format = format_by_name(path);
+  if (format.empty()) format = format_by_content(path);
+  if (format.empty()) {
+    throw Error("it is not in a known format", "use an image, .npy, .csv or .cube file");
   }
-  if (page >= details.pages) {
-    throw Error(fmt::format("there is no page {}", page),
-                fmt::format("it has {}, counted from 0", details.pages));
-  }
-  if (!reader->seek_subimage(page, 0)) damaged(details.format, reader->geterror());
-  const OIIO::ImageSpec spec = reader->spec();
-  if (spec.deep) throw Error("it is a deep image, with many samples a pixel", "flatten it first");
-  if (std::min({spec.width, spec.height, spec.depth, spec.nchannels}) < 1) {
-    damaged(details.format, "it has no pixels");
-  }
-  check_plausible(details.format, spec, bytes);
-
-  const int orientation = spec.get_int_attribute("Orientation", 1);
-  details.orientation = orientation >= 1 && orientation <= 8 ? orientation : 1;
-  Shape shape = {spec.height, spec.width, spec.nchannels};
-  if (details.orientation >= 5) std::swap(shape[0], shape[1]);
-  if (spec.depth > 1) shape.insert(shape.begin(), spec.depth);
-  const Tensor image(shape, spec.depth > 1 ? "DHWC" : "HWC", common_type(spec));
-  read_pixels(*reader, spec, page, details.orientation, image);
-
-  details.names = spec.channelnames;
-  const int bits = spec.get_int_attribute("oiio:BitsPerSample", 0);
-  details.bits = std::cmp_less(bits, 8 * size_of(image.dtype())) ? bits : 0;
-  details.data_window = {spec.x, spec.y, spec.width, spec.height};
-  details.display_window = {spec.full_x, spec.full_y, spec.full_width, spec.full_height};
-  return {{image, true}, details};
+  std::optional<Loaded> loaded;
+  if (format == "tiff") loaded = read_unusual_tiff(path, page);
+  if (format == "pnm" && page == 0) loaded = read_pnm(stream, bytes);
+  if (format == "bmp" && page == 0) loaded = read_masked_bmp(stream, bytes);
+  return loaded ? *loaded : read_with_library(path, format, stream, bytes, page);
 }
 
 void write_image(std::ostream& stream, const Tensor& image, const Format& format, DType depth,
                  int quality) {
+  if (format.name == "PFM") return write_pfm(stream, image);
   if (format.name == "WebP") return write_webp(stream, image);
-  configure_library();
   const auto name = fmt::format("image{}", format.extensions[0]);
   const auto spec = spec_for(image.shape(), depth, format, quality);
   StreamProxy proxy(stream);
   const auto writer = OIIO::ImageOutput::create(name, &proxy);
-  if (!writer) throw Error(first_line(OIIO::geterror()));
+  if (!writer) throw Error(OIIO::geterror());
   const auto check = [&](bool done) {
     proxy.check();
-    if (!done) throw Error(first_line(writer->geterror()));
+    if (!done) throw Error(writer->geterror());
   };
   check(writer->open(name, spec));
 
@@ -279,7 +270,7 @@ void write_image(std::ostream& stream, const Tensor& image, const Format& format
     if (format.name == "Radiance HDR") {
       // A shared exponent has no sign, infinity or NaN, and the encoder would wrap them.
       for (float& value : std::span(band.data<float>(), band.size())) {
-        value = value > 0 ? std::min(value, 1e38F) : 0;
+        value = value > 0 ? std::min(value, 0x1.FEp126F) : 0;
       }
     }
     check(writer->write_scanlines(y, end, 0, spec.format, band.data()));

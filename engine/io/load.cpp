@@ -11,6 +11,7 @@
 #include "engine/core/files.h"
 #include "engine/io/formats.h"
 #include "engine/io/glob.h"
+#include "engine/io/picture.h"
 #include "engine/io/text.h"
 
 namespace texelscope::io {
@@ -46,8 +47,8 @@ Loaded read_any(const fs::path& path, int page) {
   if (!is_npy && starts_as_npy(stream)) {
     throw Error("it is a .npy file, despite its name", "rename it to end in .npy");
   }
-  if (!is_npy && !is_csv && extension != ".cube") return read_image(path, bytes, page);
-  if (page > 0) throw Error(fmt::format("there is no page {}", page), "it has only page 0");
+  if (!is_npy && !is_csv && extension != ".cube") return read_image(path, stream, bytes, page);
+  if (page > 0) throw_no_page(page, 1);
   if (is_npy) return read_npy(stream, bytes);
   // The text, then up to four times as much in numbers, twice.
   check_host_memory(bytes * 4, {static_cast<std::int64_t>(bytes / 2)}, DType::float64);
@@ -66,6 +67,8 @@ Loaded load_one(const fs::path& path, int page) {
     throw failure(error.diagnostic().message, error.diagnostic().hint);
   } catch (const std::bad_alloc&) {
     throw failure("there is not enough memory for it", "");
+  } catch (const std::exception& error) {
+    throw failure(fmt::format("its decoder failed ({})", error.what()), "");
   }
 }
 

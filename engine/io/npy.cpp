@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cstring>
 #include <istream>
 #include <ostream>
 
@@ -106,11 +107,6 @@ Header read_header(std::istream& stream, std::uintmax_t& left) {
   return header;
 }
 
-template <class Word>
-void swap_bytes(const Tensor& tensor) {
-  for (Word& word : std::span(tensor.data<Word>(), tensor.size())) word = std::byteswap(word);
-}
-
 }  // namespace
 
 Loaded read_npy(std::istream& stream, std::uintmax_t bytes) {
@@ -132,9 +128,7 @@ Loaded read_npy(std::istream& stream, std::uintmax_t bytes) {
   if (header.dtype == DType::boolean) {
     for (auto& byte : std::span(tensor.data<std::uint8_t>(), needs.bytes)) byte = byte != 0;
   }
-  if (header.big_endian && size_of(header.dtype) == 2) swap_bytes<std::uint16_t>(tensor);
-  if (header.big_endian && size_of(header.dtype) == 4) swap_bytes<std::uint32_t>(tensor);
-  if (header.big_endian && size_of(header.dtype) == 8) swap_bytes<std::uint64_t>(tensor);
+  if (header.big_endian) swap_bytes(tensor);
   return {{tensor.to_host().reshaped(header.shape)}, {"npy"}};
 }
 

@@ -5,9 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
-#include <limits>
-#include <type_traits>
 
 #include "engine/core/diagnostic.h"
 
@@ -45,7 +44,19 @@ void write_exact(std::span<const double> values, DType depth, std::byte* to) {
   }
 }
 
+template <class Word>
+void swap_words(const Tensor& tensor) {
+  for (Word& word : std::span(tensor.data<Word>(), tensor.size())) word = std::byteswap(word);
+}
+
 }  // namespace
+
+void swap_bytes(const Tensor& tensor) {
+  const auto item = size_of(tensor.dtype());
+  if (item == 2) swap_words<std::uint16_t>(tensor);
+  if (item == 4) swap_words<std::uint32_t>(tensor);
+  if (item == 8) swap_words<std::uint64_t>(tensor);
+}
 
 double full_scale(DType type) {
   return is_integer(type) ? std::ldexp(1.0, 8 * size_of(type) - is_signed(type)) - 1 : 1;

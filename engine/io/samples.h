@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <span>
 
 #include "engine/core/tensor.h"
@@ -18,6 +17,9 @@ void read_samples(const Tensor& tensor, std::int64_t first, std::span<Real> to) 
     for (std::size_t i = 0; i < to.size(); ++i) to[i] = static_cast<Real>(from[i]);
   });
 }
+
+/// Reverses the bytes of each element of a dense host tensor.
+void swap_bytes(const Tensor& tensor);
 
 /// The value that stands for 1 in an integer image.
 double full_scale(DType type);

@@ -1,0 +1,72 @@
+// EXIF's eight orientations as strides, and the readers' common errors.
+#include "engine/io/picture.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace texelscope::io {
+
+Picture::Picture(Size size, std::int64_t slices, std::int64_t channels, DType type, int code)
+    : orientation(code >= 1 && code <= 8 ? code : 1) {
+  if (std::min({size.width, size.height, slices, channels}) < 1) throw Error("it has no pixels");
+  const bool turned = orientation >= 5;
+  Shape shape = {size.height, size.width, channels};
+  if (turned) std::swap(shape[0], shape[1]);
+  if (slices > 1) shape.insert(shape.begin(), slices);
+  tensor = Tensor(shape, slices > 1 ? "DHWC" : "HWC", type);
+
+  const auto pixel = channels * static_cast<std::int64_t>(size_of(type));
+  origin = tensor.data();
+  x_step = turned ? pixel * size.height : pixel;
+  y_step = turned ? pixel : pixel * size.width;
+  z_step = pixel * size.width * size.height;
+  if (std::ranges::contains(std::array{2, 3, 7, 8}, orientation)) {
+    origin += x_step * (size.width - 1);
+    x_step = -x_step;
+  }
+  if (std::ranges::contains(std::array{3, 4, 6, 7}, orientation)) {
+    origin += y_step * (size.height - 1);
+    y_step = -y_step;
+  }
+}
+
+Loaded Picture::finish(std::string_view format, int bits) const {
+  return {{tensor, true},
+          {.format = std::string(format),
+           .names = channel_names(tensor.shape().back()),
+           .bits = std::cmp_less(bits, 8 * size_of(tensor.dtype())) ? bits : 0,
+           .orientation = orientation}};
+}
+
+std::vector<std::string> channel_names(std::int64_t channels) {
+  std::vector<std::string> names;
+  for (std::int64_t i = 0; i < channels; ++i) {
+    names.push_back(i < 4 ? std::string(1, (channels <= 2 ? "YA" : "RGBA")[i])
+                          : fmt::format("channel{:04}", i));
+  }
+  return names;
+}
+
+void throw_damaged(std::string_view format, std::string_view cause) {
+  cause = cause.substr(0, cause.find('\n'));
+  throw Error(fmt::format("it is a damaged, cut short or unsupported {} file{}", format,
+                          cause.empty() ? "" : fmt::format(" ({})", cause)));
+}
+
+void throw_no_page(int page, int pages) {
+  throw Error(fmt::format("there is no page {}", page),
+              fmt::format("it has {}, counted from 0", pages));
+}
+
+void check_plausible(std::string_view format, Size size, double pixels_a_byte,
+                     std::uintmax_t bytes) {
+  if (static_cast<double>(size.width) * size.height > pixels_a_byte * bytes * (1 + 1e-9)) {
+    throw_damaged(format,
+                  fmt::format("{} bytes cannot hold the {}x{} pixels that its header claims", bytes,
+                              size.width, size.height));
+  }
+}
+
+}  // namespace texelscope::io

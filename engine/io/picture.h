@@ -1,0 +1,45 @@
+// What the image readers share: a picture that is filled in stored order and ends up upright.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "engine/io/details.h"
+
+namespace texelscope::io {
+
+struct Picture {
+  /// The size is as stored; `orientation` is the EXIF code. Throws Error if it is too large.
+  Picture(Size size, std::int64_t slices, std::int64_t channels, DType type, int orientation = 1);
+
+  /// Where the stored pixel (x, y, z) goes.
+  std::byte* at(std::int64_t x, std::int64_t y, std::int64_t z = 0) const {
+    return origin + x * x_step + y * y_step + z * z_step;
+  }
+  /// With the channels named Y, A or R, G, B, A. `bits` is the size of a sample in the file.
+  Loaded finish(std::string_view format, int bits = 0) const;
+
+  Tensor tensor;
+  int orientation;
+  std::byte* origin;
+  std::int64_t x_step;  // in bytes
+  std::int64_t y_step;
+  std::int64_t z_step;
+};
+
+/// "Y", "A"; "R", "G", "B", "A"; then numbered so that they sort in order, as EXR will have them.
+std::vector<std::string> channel_names(std::int64_t channels);
+
+/// `value` of `top`, on a scale up to `new_top`, rounded.
+constexpr std::uint32_t rescale(std::uint64_t value, std::uint64_t top, std::uint64_t new_top) {
+  return static_cast<std::uint32_t>((2 * value * new_top + top) / (2 * top));
+}
+
+[[noreturn]] void throw_damaged(std::string_view format, std::string_view cause);
+[[noreturn]] void throw_no_page(int page, int pages);
+
+/// Refuses a header that claims more pixels than the file could hold, before any allocation.
+void check_plausible(std::string_view format, Size size, double pixels_a_byte,
+                     std::uintmax_t bytes);
+
+}  // namespace texelscope::io

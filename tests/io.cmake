@@ -1,0 +1,3 @@
+find_package(OpenImageIO REQUIRED)
+find_package(TIFF REQUIRED)
+texelscope_tests(io FOLDERS io LIBRARIES texelscope_io OpenImageIO::OpenImageIO TIFF::TIFF)
