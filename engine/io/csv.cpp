@@ -34,12 +34,14 @@ void split(std::string_view line, char separator, Cells& cells) {
   }
 }
 
-bool means_missing(std::string_view cell) { return cell == "NA" || cell == "N/A"; }
+bool means_missing(std::string_view cell) {
+  return cell == "NA" || cell == "N/A" || cell == "n/a" || cell == "#N/A";
+}
 
 // Whether the cell was meant as a number, even if mistyped: such a row is never a header.
 bool is_numeric(std::string_view cell) {
   const auto digit = cell.find_first_of("0123456789");
-  return parse_number(cell) || means_missing(cell) ||
+  return parse_number(cell) || means_missing(cell) || is_spreadsheet_error(cell) ||
          (digit != std::string_view::npos && digit == cell.find_first_not_of("+-.,") &&
           cell.find_first_not_of("0123456789+-.,eE%' ") == std::string_view::npos);
 }

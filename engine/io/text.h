@@ -20,6 +20,9 @@ void split_words(std::string_view line, std::vector<std::string_view>& words);
 /// All of `text` as a decimal number, "nan" or "inf".
 std::optional<double> parse_number(std::string_view text);
 
+/// Whether `text` begins with a failed formula's `#DIV/0!` or the like, which is no comment.
+bool is_spreadsheet_error(std::string_view text);
+
 /// The lines that are neither blank nor `#` comments, whatever ends them.
 class Lines {
  public:

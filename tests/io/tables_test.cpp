@@ -89,6 +89,7 @@ TEST_F(Files, ABadTableIsRefusedWithItsLine) {
   EXPECT_THAT(refusal("t.csv", "1,2\n3,4,5\n"), HasSubstr("line 2 has 3 columns"));
   EXPECT_THAT(refusal("t.csv", "1,2\n3,four\n"), HasSubstr("line 2, column 2: \"four\""));
   EXPECT_THAT(refusal("t.csv", "1,oops\n3,4\n"), HasSubstr("line 1, column 2"));
+  EXPECT_THAT(refusal("t.csv", "#DIV/0!,2\n3,4\n"), HasSubstr("line 1, column 1"));
   EXPECT_THAT(refusal("t.csv", "1.2.3\n4\n"), HasSubstr("line 1, column 1"));
   EXPECT_THAT(refusal("t.csv", "1,2,3\n4,,6\n"), HasSubstr("line 2, column 2 is empty"));
   EXPECT_THAT(refusal("t.csv", "x,y\n1,\n2,\n"), HasSubstr("line 2, column 2 is empty"));
