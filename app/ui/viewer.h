@@ -22,7 +22,7 @@ struct ViewerOptions {
 void run_viewer(const ViewerOptions& options);
 
 /// Draws the whole viewer, with no display, once its result is ready. A fault in the script is
-/// drawn as the viewer shows it, and thrown as Error, already rendered, after the file is written.
+/// drawn as the viewer shows it, and thrown as Error after the file is written.
 void screenshot(const ViewerOptions& options, const std::filesystem::path& png,
                 Size window = {1600, 900});
 

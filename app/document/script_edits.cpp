@@ -1,0 +1,226 @@
+#include "app/document/script_edits.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "engine/language/edit.h"
+#include "engine/language/help.h"
+#include "engine/language/lexer.h"
+
+namespace texelscope::document {
+namespace {
+
+namespace fs = std::filesystem;
+using language::Token;
+using language::TokenKind;
+
+struct Call {
+  Span whole;
+  Span first;  // the first parameter's argument
+};
+
+/// The closed calls of `function`, in order. `keyword` is the name of its first parameter.
+std::vector<Call> calls_of(std::string_view text, std::string_view function,
+                           std::string_view keyword) {
+  std::vector<Token> tokens = language::tokenize(text);
+  std::erase_if(tokens, [](const Token& token) {
+    return token.kind == TokenKind::comment || token.kind == TokenKind::newline;
+  });
+  std::vector<Call> calls;
+  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+    const std::size_t open = i + (tokens[i + 1].text == "." ? 2 : 1);
+    if (tokens[i].text != function || tokens[open].text != "(") continue;
+    Call call;
+    std::size_t start = open + 1;
+    for (std::size_t k = start, depth = 0; k < tokens.size(); ++k) {
+      const std::string_view symbol = tokens[k].text;
+      if (depth == 0 && (symbol == "," || symbol == ")")) {
+        const bool named = k > start + 2 && tokens[start + 1].text == "=";
+        if (k > start && (named ? tokens[start].text == keyword : start == open + 1)) {
+          call.first = {tokens[start + (named ? 2 : 0)].span.begin, tokens[k - 1].span.end};
+        }
+        start = k + 1;
+        if (symbol == ",") continue;
+        call.whole = {tokens[i].span.begin, tokens[k].span.end};
+        calls.push_back(call);
+        break;
+      }
+      if (symbol == "(" || symbol == "[") ++depth;
+      if (depth > 0 && (symbol == ")" || symbol == "]")) --depth;
+    }
+  }
+  return calls;
+}
+
+/// The nth call of a function is taken to be the nth still, while their number stays the same.
+std::optional<Call> find_again(const Program& program, Span span, std::string_view text,
+                               std::string_view function, std::string_view keyword = {}) {
+  const std::vector<Call> then = calls_of(program.text(), function, keyword);
+  const std::vector<Call> now = calls_of(text, function, keyword);
+  if (then.size() != now.size()) return {};
+  for (std::size_t i = 0; i < then.size(); ++i) {
+    if (then[i].whole.end == span.end) return now[i];
+  }
+  return {};
+}
+
+std::string with_first(std::string text, const std::optional<Call>& call, std::string_view value) {
+  return call && call->first != Span{} ? language::replace(text, call->first, value)
+                                       : std::move(text);
+}
+
+/// The file's stem if it makes a good name that nothing else has, else img, img2, img3...
+std::string free_name(std::string_view text, const fs::path& file) {
+  const std::vector<Token> tokens = language::tokenize(text);
+  const auto usable = [&](const std::string& name) {
+    const std::vector<Token> own = language::tokenize(name);
+    return own.front().kind == TokenKind::name && own.front().text == name && name.size() <= 16 &&
+           name != "out" && !std::ranges::contains(tokens, name, &Token::text) &&
+           !std::ranges::contains(language::builtin_help(), name, &language::Help::name);
+  };
+  std::string name = file.stem().string();
+  for (int n = 1; !usable(name); ++n) name = n == 1 ? "img" : fmt::format("img{}", n);
+  return name;
+}
+
+}  // namespace
+
+std::vector<Texture> textures_of(const Program& program) {
+  std::vector<Texture> textures;
+  for (const Input& input : program.inputs()) {
+    textures.push_back({.name = input.name.empty() ? input.path.filename().string() : input.name,
+                        .input = static_cast<int>(textures.size()),
+                        .sampler = input.sampler});
+  }
+  int index = 0;
+  for (const SampleCall& call : program.samples()) {
+    if (call.input < 0) textures.push_back({.name = call.texture});
+    Texture& texture = call.input < 0 ? textures.back() : textures[call.input];
+    if (texture.samples.empty()) {
+      texture.sampler = call.sampler;
+      texture.dimensions = call.dimensions;
+    }
+    texture.samples.push_back(index++);
+  }
+  return textures;
+}
+
+std::string with_option(std::string text, const Program& program, const Texture& texture,
+                        const std::string& option, const std::string& value) {
+  const auto set = [&](Span span, std::string_view function) {
+    if (const auto call = find_again(program, span, text, function)) {
+      text = language::set_keyword(text, call->whole, option, value);
+    }
+  };
+  const std::optional<Span> load =
+      texture.input >= 0 ? program.inputs()[texture.input].call : std::nullopt;
+  // The menu shows the first call's option. Calls that spell out their own are a deliberate
+  // contrast with it, and keep theirs.
+  const auto spells_it = [&](int sample) {
+    return std::ranges::contains(program.samples()[sample].explicit_options, option);
+  };
+  if (!texture.samples.empty() && spells_it(texture.samples.front())) {
+    set(program.samples()[texture.samples.front()].call, "sample");
+  } else if (load) {
+    set(*load, "load");
+  } else {
+    for (const int sample : texture.samples) {
+      if (!spells_it(sample)) set(program.samples()[sample].call, "sample");
+    }
+  }
+  return text;
+}
+
+std::string address_literal(std::span<const std::string> modes) {
+  if (std::ranges::count(modes, modes.front()) == std::ssize(modes)) {
+    return language::quote(modes.front());
+  }
+  return fmt::format("(\"{}\")", fmt::join(modes, "\", \""));
+}
+
+std::string with_param(std::string text, const Program& program, int param,
+                       std::span<const double> values) {
+  const Param& which = program.params()[param];
+  const auto call = find_again(program, which.call, text, "param", "value");
+  return with_first(std::move(text), call, language::literal(values, which.is_tuple));
+}
+
+std::string with_file(std::string text, const Program& program, int input, const fs::path& file,
+                      const fs::path& folder) {
+  const std::optional<Span> span = program.inputs()[input].call;
+  const auto call = span ? find_again(program, *span, text, "load", "path") : std::nullopt;
+  return with_first(std::move(text), call, path_literal(file, folder));
+}
+
+std::string with_new_input(const std::string& text, const fs::path& file, const fs::path& folder) {
+  const std::string line =
+      fmt::format("{} = load({})\n", free_name(text, file), path_literal(file, folder));
+  std::size_t at = 0;
+  for (const Call& call : calls_of(text, "load", "path")) {
+    const std::size_t start = text.rfind('\n', call.whole.begin) + 1;
+    const std::size_t end = text.find('\n', call.whole.end);
+    // Not inside a block, and not after the last line, which may be the result.
+    if (text[start] != ' ' && text[start] != '\t' && end < text.size() - 1) at = end + 1;
+  }
+  return text.substr(0, at) + line + text.substr(at);
+}
+
+std::string path_literal(const fs::path& file, const fs::path& folder) {
+  const fs::path whole = fs::absolute(file).lexically_normal();
+  const fs::path inside = whole.lexically_relative(fs::absolute(folder / ".").lexically_normal());
+  return language::quote((inside.empty() || *inside.begin() == ".." ? whole : inside).string());
+}
+
+std::string move_paths(std::string text, const fs::path& from, const fs::path& to) {
+  std::vector<Call> calls = calls_of(text, "load", "path");
+  std::ranges::reverse(calls);
+  for (const Call& call : calls) {
+    const std::string literal = text.substr(call.first.begin, call.first.end - call.first.begin);
+    const std::vector<Token> tokens = language::tokenize(literal);
+    if (tokens.front().kind != TokenKind::string || tokens.front().text != literal) continue;
+    const std::size_t open = literal.find_first_of("'\"");
+    std::string file;
+    for (std::size_t i = open + 1; i + 1 < literal.size(); ++i) {
+      const bool escapes =
+          literal[i] == '\\' && open == 0 && std::string_view("\\'\"").contains(literal[i + 1]);
+      file += literal[escapes ? ++i : i];
+    }
+    if (fs::path(file).is_relative() && !file.starts_with("~/")) {
+      text = language::replace(text, call.first, path_literal(from / file, to));
+    }
+  }
+  return text;
+}
+
+std::string skeleton(const Program& program) {
+  std::vector<Param> params = program.params();
+  std::ranges::sort(params, {}, [](const Param& param) { return param.value_text.begin; });
+  std::string result;
+  std::size_t from = 0;
+  for (const Param& param : params) {
+    if (param.value_text.begin < from) continue;  // one call, met again in a loop or a function
+    result.append(program.text(), from, param.value_text.begin - from);
+    result += fmt::format("<{} {}>", param.value.size(), param.is_tuple);
+    from = param.value_text.end;
+  }
+  return result.append(program.text(), from);
+}
+
+std::vector<std::string> likely_next(const Program& program) {
+  constexpr std::size_t most = 40;
+  std::vector<std::string> texts;
+  for (const Texture& texture : textures_of(program)) {
+    if (texture.samples.empty() || texts.size() >= most) continue;
+    for (const char* option : {"address", "filter"}) {
+      for (const std::string_view value : language::option_values(option)) {
+        texts.push_back(
+            with_option(program.text(), program, texture, option, language::quote(value)));
+      }
+    }
+  }
+  return texts;
+}
+
+}  // namespace texelscope::document

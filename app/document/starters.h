@@ -1,0 +1,33 @@
+// The scripts that the viewer begins with: the examples, and one for any image.
+#pragma once
+
+#include <filesystem>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "app/document/document.h"
+
+namespace texelscope::document {
+
+struct Example {
+  std::filesystem::path path;
+  std::string title;
+  std::string description;
+};
+
+/// By title. Throws Error.
+std::vector<Example> list_examples();
+/// A copy with no file, so that saving never changes the example.
+Document example_document(const std::filesystem::path& path, ScriptOptions options = {});
+/// Its result or, if that is no picture, its first input: small, and as RGBA bytes.
+Tensor example_thumbnail(const std::filesystem::path& path, const std::stop_token& stop);
+
+bool is_script(const std::filesystem::path& path);
+
+/// The script among `files`, or else a new one that loads them all and shows the first with some
+/// of what lies beyond its edges. Reads them through `load`. Throws Error.
+Document open_files(const std::vector<std::filesystem::path>& files, ScriptOptions options,
+                    const Loader& load);
+
+}  // namespace texelscope::document

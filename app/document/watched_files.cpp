@@ -1,0 +1,96 @@
+#include "app/document/watched_files.h"
+
+#include <fnmatch.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/inotify.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/io/load.h"
+
+namespace texelscope::document {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Beyond this, a file is dropped from the cache once no program uses it.
+constexpr std::size_t cache_bytes = std::size_t{512} << 20;
+
+}  // namespace
+
+WatchedFiles::WatchedFiles(std::function<void()> wake)
+    : wake_(std::move(wake)),
+      events_(inotify_init1(IN_CLOEXEC)),
+      interrupt_(eventfd(0, EFD_CLOEXEC)),
+      thread_([this](const std::stop_token& stop) { listen(stop); }) {}
+
+Asset WatchedFiles::load(const fs::path& path, int page) {
+  std::unique_lock lock(mutex_);
+  const auto found = std::ranges::find_if(
+      cache_, [&](const Cached& cached) { return cached.path == path && cached.page == page; });
+  if (found != cache_.end()) {
+    cache_.splice(cache_.begin(), cache_, found);
+    return found->asset;
+  }
+  const std::uint64_t changes_before = change_count_;
+  lock.unlock();
+  watch(path);
+  Asset asset = io::load(path, page);
+  lock.lock();
+  if (change_count_ == changes_before) cache_.push_front({path, page, asset});
+  std::size_t total = 0;
+  cache_.remove_if([&](const Cached& cached) {
+    total += cached.asset.tensor.bytes();
+    return total > cache_bytes && cached.asset.tensor.storage().use_count() == 1;
+  });
+  return asset;
+}
+
+void WatchedFiles::watch(const fs::path& path) {
+  // The folder is watched, since editors save by renaming a new file over the old one.
+  std::error_code ignored;
+  for (const fs::path& place : {fs::absolute(path, ignored), fs::weakly_canonical(path, ignored)}) {
+    const std::scoped_lock lock(mutex_);
+    const int folder = inotify_add_watch(events_.get(), place.parent_path().c_str(),
+                                         IN_CLOSE_WRITE | IN_MOVE | IN_DELETE);
+    if (folder >= 0) watches_[folder].emplace(place.filename().string(), path);
+  }
+}
+
+std::set<fs::path> WatchedFiles::take_changes() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(changes_, {});
+}
+
+bool WatchedFiles::note_change(int folder, const char* name) {
+  const std::scoped_lock lock(mutex_);
+  const std::uint64_t before = change_count_;
+  for (const auto& [pattern, path] : watches_[folder]) {
+    if (pattern != name && fnmatch(pattern.c_str(), name, FNM_PERIOD) != 0) continue;
+    cache_.remove_if([&](const Cached& cached) { return cached.path == path; });
+    changes_.insert(path);
+    ++change_count_;
+  }
+  return change_count_ != before;
+}
+
+void WatchedFiles::listen(const std::stop_token& stop) {
+  const std::stop_callback interrupt(stop, [&] { eventfd_write(interrupt_.get(), 1); });
+  alignas(inotify_event) char buffer[16384];
+  while (!stop.stop_requested()) {
+    pollfd sources[] = {{events_.get(), POLLIN, 0}, {interrupt_.get(), POLLIN, 0}};
+    if (poll(sources, 2, -1) <= 0 || !(sources[0].revents & POLLIN)) continue;
+    const ssize_t size = read(events_.get(), buffer, sizeof buffer);
+    bool changed = false;
+    for (ssize_t at = 0; at < size;) {
+      const auto* event = reinterpret_cast<const inotify_event*>(buffer + at);
+      if (event->len > 0) changed |= note_change(event->wd, event->name);
+      at += static_cast<ssize_t>(sizeof(inotify_event) + event->len);
+    }
+    if (changed) wake_();
+  }
+}
+
+}  // namespace texelscope::document

@@ -1,0 +1,17 @@
+# Vulkan: the device, pictures shared with CUDA, and drawing a frame.
+find_package(CUDAToolkit REQUIRED)
+find_package(Vulkan REQUIRED COMPONENTS glslc)
+find_package(imgui REQUIRED)
+find_package(glm REQUIRED)
+find_package(TBB REQUIRED)
+
+texelscope_layer(render . texelscope_cuda texelscope_paths imgui::imgui glm::glm-header-only
+                 Vulkan::Vulkan CUDA::cudart_static TBB::tbb)
+set_source_files_properties(texels.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+set(shader ${PROJECT_SOURCE_DIR}/shaders/canvas.comp)
+set(spirv ${CMAKE_CURRENT_BINARY_DIR}/canvas.spv)
+add_custom_command(OUTPUT ${spirv} DEPENDS ${shader}
+                   COMMAND Vulkan::glslc -O -Werror --target-env=vulkan1.2 ${shader} -o ${spirv})
+target_sources(texelscope_render PRIVATE ${spirv})
+texelscope_embed(texelscope_render shader_files ${spirv})

@@ -1,0 +1,158 @@
+// Paints a scene's pictures into one image, which is kept until the scene changes. A part of
+// renderer.cpp, in a header so that Vulkan-Hpp is compiled once for both.
+#pragma once
+
+#include <algorithm>
+#include <glm/common.hpp>
+
+#include "app/render/context.h"
+#include "app/render/scene.h"
+#include "engine/core/embedded.h"
+
+namespace texelscope {
+std::span<const EmbeddedFile> shader_files();
+}
+
+namespace texelscope::rendering {
+
+inline vk::ClearColorValue clear_value(std::uint32_t rgba, bool swap_red_blue = false) {
+  const auto part = [&](int byte) { return static_cast<float>(rgba >> 8 * byte & 255) / 255; };
+  return {std::array{part(swap_red_blue ? 2 : 0), part(1), part(swap_red_blue ? 0 : 2), 1.F}};
+}
+
+class Painter {
+ public:
+  /// The image is copied to the target byte for byte, so it holds the target's channel order.
+  Painter(const Context& context, bool swap_red_blue)
+      : context_(context), swap_red_blue_(swap_red_blue) {
+    constexpr auto compute = vk::ShaderStageFlagBits::eCompute;
+    const vk::DescriptorSetLayoutBinding bindings[] = {{0, storage, 1, compute},
+                                                       {1, storage, 1, compute}};
+    const auto& device = context.device;
+    set_layout_ = device.createDescriptorSetLayout({.bindingCount = 2, .pBindings = bindings});
+    const vk::PushConstantRange constants{compute, 0, sizeof(Constants)};
+    layout_ = device.createPipelineLayout({.setLayoutCount = 1,
+                                           .pSetLayouts = &*set_layout_,
+                                           .pushConstantRangeCount = 1,
+                                           .pPushConstantRanges = &constants});
+    const std::string_view code = shader_files().front().bytes;
+    const auto shader = device.createShaderModule(
+        {.codeSize = code.size(), .pCode = reinterpret_cast<const std::uint32_t*>(code.data())});
+    pipeline_ = device.createComputePipeline(
+        nullptr,
+        {.stage = {.stage = compute, .module = *shader, .pName = "main"}, .layout = *layout_});
+    const vk::DescriptorPoolSize size{storage, 2 * most_layers};
+    pool_ =
+        device.createDescriptorPool({.flags = vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet,
+                                     .maxSets = most_layers,
+                                     .poolSizeCount = 1,
+                                     .pPoolSizes = &size});
+    const std::vector layouts(most_layers, *set_layout_);
+    sets_ = device.allocateDescriptorSets({.descriptorPool = *pool_,
+                                           .descriptorSetCount = most_layers,
+                                           .pSetLayouts = layouts.data()});
+  }
+
+  /// `extent` is the target's, so that dragging a splitter allocates nothing.
+  vk::Image paint(const Scene& scene, vk::Extent2D extent, Commands& commands) {
+    std::vector<Stroke> strokes;
+    for (const Layer& layer : scene.layers) {
+      strokes.push_back({layer.picture->serial, constants_for(scene, layer, extent)});
+    }
+    if (image_.extent != extent) {
+      image_ =
+          Image(context_, extent, vk::Format::eR8G8B8A8Unorm, vk::ImageUsageFlagBits::eStorage);
+    } else if (strokes == painted_) {
+      return *image_.image;
+    }
+
+    commands.transition(*image_.image, vk::ImageLayout::eUndefined);
+    commands->clearColorImage(*image_.image, vk::ImageLayout::eGeneral,
+                              clear_value(scene.canvas_colour, swap_red_blue_), whole_image);
+    commands->bindPipeline(vk::PipelineBindPoint::eCompute, *pipeline_);
+    for (std::size_t i = 0; i < strokes.size(); ++i) {
+      const Constants& constants = strokes[i].constants;
+      if (constants.size.x <= 0 || constants.size.y <= 0) continue;
+      const Picture& picture = *scene.layers[i].picture;
+      const vk::DescriptorImageInfo images[] = {
+          {{}, acquire(picture, commands), vk::ImageLayout::eGeneral},
+          {{}, *image_.view, vk::ImageLayout::eGeneral}};
+      context_.device.updateDescriptorSets(vk::WriteDescriptorSet{.dstSet = *sets_.at(i),
+                                                                  .descriptorCount = 2,
+                                                                  .descriptorType = storage,
+                                                                  .pImageInfo = images},
+                                           {});
+      commands.barrier();
+      commands->bindDescriptorSets(vk::PipelineBindPoint::eCompute, *layout_, 0, *sets_[i], {});
+      commands->pushConstants<Constants>(*layout_, vk::ShaderStageFlagBits::eCompute, 0, constants);
+      commands->dispatch((constants.size.x + 15) / 16, (constants.size.y + 7) / 8, 1);
+      release(picture, commands);
+    }
+    painted_ = std::move(strokes);
+    return *image_.image;
+  }
+
+ private:
+  static constexpr std::uint32_t most_layers = 8;
+  static constexpr auto storage = vk::DescriptorType::eStorageImage;
+
+  /// As in shaders/canvas.comp.
+  struct Constants {
+    glm::ivec2 corner, size;
+    glm::vec2 start;
+    float scale, low, gain, opaque;
+    int channels, isolate, flags, checker, stop_count;
+    std::array<std::uint32_t, 16> stops;
+    bool operator==(const Constants&) const = default;
+  };
+  struct Stroke {
+    std::uint64_t picture;
+    Constants constants;
+    bool operator==(const Stroke&) const = default;
+  };
+
+  Constants constants_for(const Scene& scene, const Layer& layer, vk::Extent2D extent) const {
+    const Picture& picture = *layer.picture;
+    const Look& look = layer.look;
+    const Region& region = picture.region;
+    const glm::dvec2 first = layer.origin + glm::dvec2(region.x, region.y) * layer.zoom;
+    const glm::dvec2 last = first + glm::dvec2(region.width, region.height) * layer.zoom;
+    const glm::dvec2 low = glm::max(layer.clip_min, 0);
+    const glm::dvec2 high = glm::min(layer.clip_max, glm::ivec2(extent.width, extent.height));
+    const glm::dvec2 from = glm::min(glm::max(glm::round(first), low), high);
+    // At least a pixel, however thin the result.
+    const glm::dvec2 to = glm::min(glm::max(glm::round(glm::max(last, first + 1.0)), low), high);
+    const double scale = 1 / (layer.zoom * static_cast<double>(picture.step));
+    const double range = static_cast<double>(look.high) - look.low;
+    Constants constants{
+        .corner = from,
+        .size = to - from,
+        .start = (from - first) * scale,
+        .scale = static_cast<float>(scale),
+        .low = look.low,
+        .gain = static_cast<float>(range == 0 ? 1 : std::clamp(1 / range, -3e38, 3e38)),
+        .opaque = look.opaque,
+        .channels = picture.channels,
+        .isolate = look.isolate < picture.channels ? look.isolate : -1,
+        .flags = look.srgb * 1 + look.mark_non_finite * 2 +
+                 (look.grey_alpha && picture.channels == 2) * 4 + look.use_alpha * 8 +
+                 swap_red_blue_ * 16 + look.largest * 32,
+        .checker = std::max(scene.checker, 1),
+        .stop_count = static_cast<int>(std::min<std::size_t>(look.colour_map.size(), 16)),
+        .stops = {}};
+    std::copy_n(look.colour_map.begin(), constants.stop_count, constants.stops.begin());
+    return constants;
+  }
+
+  const Context& context_;
+  bool swap_red_blue_;
+  vk::raii::DescriptorSetLayout set_layout_ = nullptr;
+  vk::raii::PipelineLayout layout_ = nullptr;
+  vk::raii::Pipeline pipeline_ = nullptr;
+  vk::raii::DescriptorPool pool_ = nullptr;
+  std::vector<vk::raii::DescriptorSet> sets_;
+  Image image_;
+  std::vector<Stroke> painted_;
+};
+
+}  // namespace texelscope::rendering

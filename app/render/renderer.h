@@ -1,0 +1,35 @@
+// Draws a frame, the same way to a window or off screen.
+#pragma once
+
+#include <memory>
+
+#include "app/render/gpu.h"
+#include "app/render/scene.h"
+
+struct ImDrawData;
+struct ImTextureData;
+
+namespace texelscope::rendering {
+
+/// Needs a current ImGui context that outlives it. It draws to the Gpu's window if there is one.
+class Renderer {
+ public:
+  explicit Renderer(const Gpu& gpu);
+  ~Renderer();
+
+  /// The canvas, then the interface over it. Returns when the device has finished, so nothing is
+  /// ever in flight between frames. False means that the window could not take this frame.
+  bool draw(const Scene& scene, ImDrawData& interface);
+  /// The last frame drawn off screen: (H, W, 4) uint8.
+  Tensor pixels();
+
+  /// A small (H, W, 4) uint8 host image for ImGui to draw. Drop it before this renderer, and not in
+  /// a frame that uses it.
+  std::shared_ptr<ImTextureData> make_texture(const Tensor& rgba);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace texelscope::rendering

@@ -1,0 +1,46 @@
+// What the canvas shows in one frame. All lengths are in framebuffer pixels.
+#pragma once
+
+#include <cstdint>
+#include <glm/vec2.hpp>
+#include <memory>
+#include <vector>
+
+#include "app/render/pictures.h"
+
+namespace texelscope::rendering {
+
+/// How values become colours.
+struct Look {
+  float low = 0;   // black
+  float high = 1;  // white
+  float opaque = 1;
+  int isolate = -1;  // the only channel to show
+  bool srgb = false;
+  bool mark_non_finite = true;
+  bool grey_alpha = false;  // what two channels mean; otherwise red and green
+  bool use_alpha = true;
+  bool largest = false;  // show the largest of the channels and texels under a pixel, not the mean
+  std::vector<std::uint32_t> colour_map = {};  // up to 16 stops of RGBA bytes, for one channel
+  bool operator==(const Look&) const = default;
+};
+
+struct Layer {
+  std::shared_ptr<const Picture> picture;
+  glm::dvec2 origin{0};  // of the result's corner, from the canvas's
+  double zoom = 1;
+  glm::ivec2 clip_min{0};
+  glm::ivec2 clip_max{0};
+  Look look;
+};
+
+struct Scene {
+  glm::ivec2 corner{0};  // of the canvas in the window
+  glm::ivec2 size{0};
+  std::uint32_t window_colour = 0;  // RGBA bytes
+  std::uint32_t canvas_colour = 0;
+  int checker = 8;
+  std::vector<Layer> layers;  // from back to front; each has its own picture
+};
+
+}  // namespace texelscope::rendering

@@ -1,0 +1,72 @@
+// Writing a plane's texels and exact values, on the host or with CUDA. No Vulkan here.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "engine/cuda/module.h"
+#include "kernels/plane.h"
+
+namespace texelscope::rendering {
+
+/// What a plane is turned into: RGBA float32 texels, and perhaps its own elements, densely.
+struct Format {
+  int width = 0;
+  int height = 0;
+  std::int64_t step = 1;
+  std::size_t value_bytes = 0;
+
+  std::size_t texel_bytes() const { return std::size_t{16} * width * height; }
+};
+
+void write_texels(const display::Plane& plane, const Format& format, float* texels, char* values);
+
+/// A Vulkan allocation or semaphore. `open` gives a new file descriptor for it.
+struct Export {
+  std::function<int()> open;
+  std::size_t bytes = 0;
+};
+
+/// CUDA's side of a shared image, buffer and semaphore. Destroy it before them.
+class Import {
+ public:
+  /// `values` may have no bytes. Throws DeviceError.
+  Import(const Format& format, const Export& image, const Export& values, const Export& timeline);
+
+ private:
+  friend class CudaWriter;
+  // Destroyed from the last to the first: users before what they use.
+  std::shared_ptr<CUexternalSemaphore_st> timeline_;
+  std::shared_ptr<CUexternalMemory_st> image_memory_, values_memory_;
+  std::shared_ptr<cudaMipmappedArray> levels_;
+  std::shared_ptr<void> values_;
+  std::shared_ptr<cudaSurfaceObject_t> surface_;
+};
+
+/// Both ways of writing return when they are done, so Vulkan never waits for a signal that a
+/// failed kernel would not give, and the plane may be overwritten at once.
+class CudaWriter {
+ public:
+  explicit CudaWriter(const std::string& architecture);
+
+  /// Waits for `value` on the timeline, and signals the next.
+  void write_shared(const display::Plane& plane, const Format& format, const Import& to,
+                    std::uint64_t value);
+  void write_to_host(const display::Plane& plane, const Format& format, float* texels,
+                     char* values);
+
+ private:
+  void launch(display::Plane plane, Format format, cudaSurfaceObject_t surface, void* texels,
+              void* values);
+
+  cuda::Module module_;
+  const void* kernel_;
+  std::shared_ptr<CUstream_st> stream_;
+  std::shared_ptr<void> scratch_;
+  std::size_t scratch_bytes_ = 0;
+};
+
+}  // namespace texelscope::rendering

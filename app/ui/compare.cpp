@@ -1,0 +1,123 @@
+// The Compare tab: the result against an earlier one, a file, another sampler or back end.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "app/document/option_samples.h"
+#include "app/ui/dialogs.h"
+#include "app/ui/panel.h"
+
+namespace texelscope::ui {
+namespace {
+
+void figure(const char* name, const std::string& value) {
+  ImGui::BeginGroup();
+  label(name, colour::dim, Font::small);
+  label(value, colour::text, Font::code);
+  ImGui::Dummy({px(96), 0});
+  ImGui::EndGroup();
+  mark(fmt::format("{} {}", name, value));
+  ImGui::SameLine(0, px(16));
+}
+
+class Compare : public Panel {
+ public:
+  const char* name() const override { return "Compare"; }
+  float height() const override { return 124; }
+
+  void draw(Context& context) override {
+    document::Session& session = context.session;
+    context.wants_summaries |= session.wishes.reference != nullptr;
+    draw_sources(context);
+    if (!session.wishes.reference) {
+      return paragraph("Choose what to compare the result with. It stays live as you edit.");
+    }
+    field("Show");
+    constexpr const char* modes[] = {"Wipe", "Side by side", "Difference"};
+    if (const int clicked = segments(modes, static_cast<int>(context.view.comparison));
+        clicked >= 0) {
+      context.view.comparison = static_cast<Comparison>(clicked);
+    }
+    ImGui::SameLine();
+    if (button("Stop comparing")) session.wishes.reference.reset();
+    field("");
+    draw_figures(context);
+  }
+
+ private:
+  static void draw_sources(Context& context) {
+    document::Session& session = context.session;
+    field("With");
+    ImGui::BeginDisabled(!session.result().recipe);
+    if (button("Hardware vs exact", "This script with the texture unit's weights, and without")) {
+      session.compare_with_hardware();
+      context.view.comparison = Comparison::difference;
+    }
+    same_line_if_fits(px(90), px(4));
+    if (button("Pin this result", "Keep the result as it is now, then edit (Ctrl+P)"))
+      session.pin();
+    same_line_if_fits(px(60), px(4));
+    if (button("A file…")) {
+      choose_file(context, "Compare with a file",
+                  [](Context& c, const std::filesystem::path& file) {
+                    c.session.compare_with({.label = file.filename().string(), .file = file});
+                  });
+    }
+
+    std::vector<std::string> labels;
+    std::vector<SamplerOptions> overrides;
+    for (const char* option : {"filter", "address", "like", "antialias"}) {
+      for (const std::string_view choice : document::choices_for(option)) {
+        labels.push_back(fmt::format("{} {}", option, choice));
+        overrides.push_back({{option, document::choice_literal(option, choice)}});
+      }
+    }
+    same_line_if_fits(px(150), px(4));
+    if (const int i = menu("Another sampler", labels, -1, px(150)); i >= 0) {
+      session.compare_with({.label = labels[i], .overrides = overrides[i]});
+    }
+
+    const bool on_gpu =
+        session.result().engine && session.result().engine->device() == Device::cuda;
+    same_line_if_fits(px(110), px(4));
+    if (button(on_gpu ? "The CPU" : "The GPU", "This script on the other back end")) {
+      session.compare_with({.label = on_gpu ? "CPU" : "CUDA",
+                            .backend = on_gpu ? BackendKind::cpu : BackendKind::cuda});
+    }
+    ImGui::EndDisabled();
+  }
+
+  static void draw_figures(Context& context) {
+    const document::Result& result = context.session.result();
+    if (!result.comparison_problem.empty())
+      return paragraph(result.comparison_problem, colour::error);
+    if (!result.difference || !result.difference->summary) return label("Comparing…", colour::dim);
+    const document::Summary& summary = *result.difference->summary;
+    const display::Tally& all = summary.all;
+    const double rmse = summary.rms();
+    figure("Max error", fmt::format("{:.6g}", all.high));
+    figure("RMSE", fmt::format("{:.6g}", rmse));
+    figure("PSNR", rmse == 0 ? "∞ dB"
+                             : fmt::format("{:.2f} dB",
+                                           20 * std::log10(white_of(result.main->dtype) / rmse)));
+    if (all.nans + all.infinities > 0)
+      figure("Unmatched NaN or inf", grouped(all.nans + all.infinities));
+    if (all.high > 0) {
+      if (button("Go to the largest")) {
+        context.view.go_to({all.high_at % summary.width, all.high_at / summary.width});
+      }
+    } else if (all.nans + all.infinities == 0) {
+      label("Identical", colour::good, Font::bold);
+    }
+    if (!result.main->axes.sliced.empty()) {
+      ImGui::SameLine();
+      label("of the slice shown", colour::dim);
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Panel> make_compare() { return std::make_unique<Compare>(); }
+
+}  // namespace texelscope::ui

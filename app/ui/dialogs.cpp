@@ -1,0 +1,208 @@
+// Questions, the gallery of examples, and the list of keys.
+#include "app/ui/dialogs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "app/document/starters.h"
+
+namespace texelscope::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Question : public Dialog {
+ public:
+  /// Enter gives the first answer.
+  using Answers = std::vector<std::pair<std::string, Action>>;
+  Question(std::string title, std::string text, Answers answers)
+      : title_(std::move(title)), text_(std::move(text)), answers_(std::move(answers)) {}
+
+  std::string title() const override { return title_; }
+  ImVec2 size() const override { return {480, 0}; }
+
+  bool draw(Context& context) override {
+    paragraph(text_);
+    ImGui::Dummy({0, px(4)});
+    for (bool first = true; const auto& [name, action] : answers_) {
+      const bool enter = !ImGui::IsWindowAppearing() && pressed(ImGuiKey_Enter);
+      if (std::exchange(first, false) ? primary_button(name) || enter : button(name)) {
+        action(context);
+        return false;
+      }
+      same_line_if_fits(px(110));
+    }
+    return !button("Cancel");
+  }
+
+ private:
+  std::string title_, text_;
+  Answers answers_;
+};
+
+class Gallery : public Dialog {
+ public:
+  explicit Gallery(Context& context) : jobs_(context.session.jobs()) {
+    jobs_.start("gallery", {}, [this, &context](document::Job&) {
+      return [this, &context, examples = document::list_examples()] {
+        for (const document::Example& example : examples) cards_.push_back({example, {}});
+        draw_thumbnail_later(context, 0);
+      };
+    });
+  }
+  ~Gallery() override { jobs_.cancel("gallery"); }
+
+  std::string title() const override { return "Examples"; }
+  ImVec2 size() const override { return {1040, 680}; }
+
+  bool draw(Context& context) override {
+    ImGui::BeginChild("cards", {0, -ImGui::GetFrameHeightWithSpacing()});
+    const float room = ImGui::GetContentRegionAvail().x, gap = px(12);
+    const int across = std::max(static_cast<int>(room / px(235)), 1);
+    const float width =
+        std::max(std::floor((room + gap) / static_cast<float>(across) - gap), px(40));
+    bool open = true;
+    for (int i = 0; i < std::ssize(cards_); ++i) {
+      if (i % across != 0) ImGui::SameLine(0, gap);
+      ImGui::PushID(i);
+      if (draw_card(cards_[i], width)) {
+        leave_document(
+            context, [path = cards_[i].example.path](Context& c) { c.session.open_example(path); });
+        open = false;
+      }
+      ImGui::PopID();
+    }
+    ImGui::EndChild();
+    align_right(px(86));
+    return !button("Close", {}, px(86)) && open;
+  }
+
+ private:
+  struct Card {
+    document::Example example;
+    std::shared_ptr<ImTextureData> thumbnail;
+  };
+
+  /// One at a time, on the CPU, which has no kernels to compile.
+  void draw_thumbnail_later(Context& context, std::size_t index) {
+    if (index == cards_.size()) return;
+    jobs_.start("gallery", {},
+                [this, &context, index, path = cards_[index].example.path](document::Job& job) {
+                  return
+                      [this, &context, index, rgba = document::example_thumbnail(path, job.stop)] {
+                        cards_[index].thumbnail = context.renderer.make_texture(rgba);
+                        draw_thumbnail_later(context, index + 1);
+                      };
+                });
+  }
+
+  static bool draw_card(const Card& card, float width) {
+    const ImVec2 at = ImGui::GetCursorScreenPos(), size(width, px(190));
+    ImGui::BeginGroup();
+    const bool clicked = ImGui::Button("##card", size);
+    mark(card.example.title);
+    tooltip(card.example.description);
+    const float inner = width - px(16);
+    ImGui::SetCursorScreenPos(at + ImVec2(px(8), px(8)));
+    picture_box(card.thumbnail.get(), {inner, px(120)});
+    draw_text(at + ImVec2(px(8), px(135)), elide(card.example.title, inner, Font::bold),
+              colour::text, Font::bold);
+    const WithFont font(Font::small);
+    const std::string& whole = card.example.description;
+    const std::string text = elide(whole.substr(0, whole.find(". ")), 1.75F * inner, Font::small);
+    const ImVec4 clip(at.x, at.y, at.x + size.x, at.y + px(155) + 2 * ImGui::GetFontSize());
+    ImGui::GetWindowDrawList()->AddText(nullptr, 0, at + ImVec2(px(8), px(155)), colour::dim,
+                                        text.c_str(), nullptr, inner, &clip);
+    ImGui::SetCursorScreenPos(at + ImVec2(0, size.y));
+    ImGui::Dummy({width, px(6)});
+    ImGui::EndGroup();
+    return clicked;
+  }
+
+  document::Jobs& jobs_;
+  std::vector<Card> cards_;
+};
+
+class Help : public Dialog {
+ public:
+  explicit Help(std::vector<KeyGroup> groups) : groups_(std::move(groups)) {}
+
+  std::string title() const override { return "Keys"; }
+  ImVec2 size() const override { return {860, 0}; }
+
+  bool draw(Context& /*context*/) override {
+    if (ImGui::BeginTable("groups", 2)) {
+      for (const KeyGroup& group : groups_) {
+        ImGui::TableNextColumn();
+        heading(group.title);
+        for (const auto& [key, meaning] : group.keys) {
+          const float left = ImGui::GetCursorPosX();
+          label(key, colour::accent, Font::code);
+          ImGui::SameLine();
+          ImGui::SetCursorPosX(left + px(120));
+          label(meaning);
+        }
+        ImGui::Spacing();
+      }
+      ImGui::EndTable();
+    }
+    align_right(px(86));
+    return !button("Close", {}, px(86));
+  }
+
+ private:
+  std::vector<KeyGroup> groups_;
+};
+
+}  // namespace
+
+void leave_document(Context& context, Action then) {
+  const document::Document& document = context.session.document();
+  if (!document.unsaved()) return then(context);
+  const auto save = [then](Context& c) { save_script(c, false, then); };
+  context.next_dialog = std::make_shared<Question>(
+      "Save your edits?", fmt::format("{} has edits that are not saved.", document.title()),
+      Question::Answers{{"Save", save}, {"Discard", std::move(then)}});
+}
+
+void quit(Context& context) {
+  leave_document(context, [](Context& c) { c.quitting = true; });
+}
+
+void open_files(Context& context, std::vector<fs::path> files) {
+  leave_document(context, [files = std::move(files)](Context& c) { c.session.open(files); });
+}
+
+void drop_files(Context& context, std::vector<fs::path> files) {
+  const document::Document& document = context.session.document();
+  const bool untouched = document.path().empty() && !document.unsaved();
+  if (untouched || std::ranges::any_of(files, document::is_script)) {
+    return open_files(context, std::move(files));
+  }
+  Question::Answers answers;
+  if (const auto& program = context.session.result().program; program && files.size() == 1) {
+    for (const document::Texture& texture : document::textures_of(*program)) {
+      if (texture.input < 0) continue;
+      answers.emplace_back("Replace " + texture.name, [input = texture.input, files](Context& c) {
+        c.session.replace_input(input, files.front());
+      });
+    }
+  }
+  answers.emplace_back("Add to the script", [files](Context& c) {
+    for (const fs::path& file : files) c.session.add_input(file);
+  });
+  answers.emplace_back("Open on its own", [files](Context& c) { open_files(c, files); });
+  context.next_dialog = std::make_shared<Question>(
+      files.size() == 1 ? files.front().filename().string() : fmt::format("{} files", files.size()),
+      fmt::format("Use it in {}, or start a new script?", document.title()), std::move(answers));
+}
+
+void show_gallery(Context& context) { context.next_dialog = std::make_shared<Gallery>(context); }
+
+void show_help(Context& context, std::vector<KeyGroup> groups) {
+  context.next_dialog = std::make_shared<Help>(std::move(groups));
+}
+
+}  // namespace texelscope::ui

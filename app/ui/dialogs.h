@@ -1,0 +1,34 @@
+// The dialogs, each as the action that opens it.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "app/ui/panel.h"
+
+namespace texelscope::ui {
+
+using Action = std::function<void(Context&)>;
+using FileAction = std::function<void(Context&, const std::filesystem::path&)>;
+
+void choose_file(Context& context, std::string title, FileAction then);
+/// Asks for a name if the script has none, or if `as`. `then` runs only once it is saved.
+void save_script(Context& context, bool as, Action then = {});
+void export_result(Context& context);
+
+/// Runs `then` at once if nothing would be lost, else after the user saves or discards the edits.
+void leave_document(Context& context, Action then);
+void quit(Context& context);
+void open_files(Context& context, std::vector<std::filesystem::path> files);
+/// As `open_files`, but an image may also join the script or replace one of its inputs.
+void drop_files(Context& context, std::vector<std::filesystem::path> files);
+void show_gallery(Context& context);
+
+/// Pairs of a key and what it does, under a title.
+struct KeyGroup {
+  std::string title;
+  std::vector<std::pair<std::string, std::string>> keys;
+};
+void show_help(Context& context, std::vector<KeyGroup> groups);
+
+}  // namespace texelscope::ui

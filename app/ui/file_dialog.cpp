@@ -1,0 +1,282 @@
+// Choosing a file to open, to save the script in, or to export to.
+#include <fmt/format.h>
+#include <imgui.h>
+#include <imgui_stdlib.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "app/paths.h"
+#include "app/ui/dialogs.h"
+
+namespace texelscope::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Beside the script, unless it is one of the examples.
+fs::path starting_folder(const Context& context) {
+  std::error_code error;
+  const fs::path& folder = context.session.document().options().folder;
+  const bool own = !folder.empty() && !fs::equivalent(folder, assets_folder() / "examples", error);
+  return own ? fs::absolute(folder, error) : fs::current_path(error);
+}
+
+class FileDialog : public Dialog {
+ public:
+  /// `verb` is on the button. With a `name` to suggest it writes a file; without, it reads one.
+  FileDialog(Context& context, std::string title, std::string verb, std::string name,
+             FileAction then)
+      : name_(std::move(name)),
+        title_(std::move(title)),
+        verb_(std::move(verb)),
+        writes_(!name_.empty()),
+        then_(std::move(then)) {
+    enter(context, starting_folder(context));
+  }
+
+  std::string title() const override { return title_; }
+  ImVec2 size() const override { return {680, 520}; }
+
+  bool draw(Context& context) override {
+    bool accepted = draw_folder(context, option_rows() + 2);
+    field("Name");
+    if (std::exchange(focus_name_, false)) ImGui::SetKeyboardFocusHere();
+    accepted |= ImGui::InputTextWithHint(
+        "##name", "A name, or a whole path", &name_,
+        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+    mark("File name");
+    draw_options(context);
+
+    const fs::path file = chosen();
+    std::error_code error;
+    const bool is_folder = fs::is_directory(file, error);
+    const std::string problem = is_folder ? "" : check(context, file);
+    const bool confirming = file == to_replace_;
+    ImGui::AlignTextToFramePadding();
+    const std::string note =
+        confirming ? file.filename().string() + " exists. Replace it?" : problem;
+    label(elide(note, ImGui::GetContentRegionAvail().x - px(190)), confirming ? colour::warning
+                                                                   : writes_  ? colour::error
+                                                                              : colour::dim);
+    tooltip(note);
+    ImGui::SameLine();
+    align_right(px(180));
+    if (button("Cancel", {}, px(86))) return false;
+    ImGui::SameLine();
+    accepted |= primary_button(confirming ? "Replace" : verb_, px(86));
+    if (!accepted) return true;
+
+    focus_name_ = true;
+    if (is_folder) {
+      enter(context, file);
+      name_.clear();
+      ImGui::SetWindowFocus();
+    } else if (problem.empty() && writes_ && !confirming && fs::exists(file, error)) {
+      to_replace_ = file;
+    } else if (problem.empty()) {
+      accept(context, file);
+      return false;
+    }
+    return true;
+  }
+
+ protected:
+  virtual int option_rows() const { return 0; }
+  virtual void draw_options(Context& /*context*/) {}
+  /// For a name that was typed without one.
+  virtual std::string default_extension() const { return writes_ ? ".texel" : ""; }
+  virtual void accept(Context& context, const fs::path& file) { then_(context, file); }
+
+  /// Why `file` will not do; empty if it will.
+  virtual std::string check(Context& /*context*/, const fs::path& file) const {
+    std::error_code error;
+    if (writes_)
+      return fs::is_directory(file.parent_path(), error) ? "" : "There is no such folder.";
+    return fs::exists(file, error) || name_.contains('*') ? "" : "There is no such file.";
+  }
+
+  fs::path chosen() const {
+    const char* home = std::getenv("HOME");
+    const bool from_home = home && (name_ == "~" || name_.starts_with("~/"));
+    fs::path file = (folder_ / (from_home ? home + name_.substr(1) : name_)).lexically_normal();
+    std::error_code error;
+    if (!file.has_extension() && !fs::is_directory(file, error)) file += default_extension();
+    return file;
+  }
+
+  std::string name_;
+
+ private:
+  struct Entry {
+    bool is_file;
+    std::string name;
+    std::uintmax_t bytes;
+    auto operator<=>(const Entry&) const = default;
+  };
+
+  void enter(Context& context, const fs::path& folder) {
+    folder_ = folder.has_filename() ? folder : folder.parent_path();
+    entries_ = std::make_shared<std::vector<Entry>>();
+    context.session.jobs().start("listing", {}, [folder, into = entries_](document::Job& job) {
+      std::vector<Entry> entries;
+      std::error_code error;
+      for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+        job.check();
+        const std::string name = entry.path().filename().string();
+        if (name.starts_with('.')) continue;
+        const std::uintmax_t bytes = entry.file_size(error);
+        entries.push_back({!entry.is_directory(error), name, bytes + 1 == 0 ? 0 : bytes});
+      }
+      std::ranges::sort(entries);
+      return [into, entries] { *into = entries; };
+    });
+  }
+
+  /// True if a file was double-clicked.
+  bool draw_folder(Context& context, int rows_below) {
+    if (button("↑ Up")) enter(context, folder_.parent_path());
+    ImGui::SameLine();
+    label(elide(folder_.string(), ImGui::GetContentRegionAvail().x), colour::dim);
+    ImGui::PushStyleColor(ImGuiCol_ChildBg, colour::sunken);
+    ImGui::BeginChild("entries",
+                      {0, -ImGui::GetFrameHeightWithSpacing() * static_cast<float>(rows_below)},
+                      ImGuiChildFlags_AlwaysUseWindowPadding);
+    ImGui::PopStyleColor();
+    bool accepted = false;
+    const auto entries = entries_;
+    ImGuiListClipper clipper;
+    clipper.Begin(static_cast<int>(entries->size()));
+    while (clipper.Step()) {
+      for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
+        const Entry& entry = (*entries)[i];
+        const ImVec2 at = ImGui::GetCursorScreenPos();
+        const float width = ImGui::GetContentRegionAvail().x;
+        ImGui::PushID(i);
+        if (ImGui::Selectable("##entry", entry.name == name_,
+                              ImGuiSelectableFlags_AllowDoubleClick)) {
+          if (entry.is_file) name_ = entry.name;
+          if (ImGui::IsMouseDoubleClicked(0)) {
+            if (!entry.is_file) enter(context, folder_ / entry.name);
+            accepted = entry.is_file;
+          }
+        }
+        ImGui::PopID();
+        mark(entry.name);
+        draw_text(at, elide(entry.name + (entry.is_file ? "" : "/"), width - px(110)),
+                  entry.is_file ? colour::text : colour::accent);
+        if (!entry.is_file) continue;
+        const std::string size =
+            grouped(static_cast<long long>((entry.bytes + 999) / 1000)) + " kB";
+        draw_text(at + ImVec2(width - text_size(size).x, 0), size, colour::faint);
+      }
+    }
+    ImGui::EndChild();
+    return accepted;
+  }
+
+  std::string title_, verb_;
+  bool writes_;
+  FileAction then_;
+  fs::path folder_, to_replace_;
+  std::shared_ptr<std::vector<Entry>> entries_;
+  bool focus_name_ = true;
+};
+
+class ExportDialog : public FileDialog {
+ public:
+  ExportDialog(Context& context, const std::string& name)
+      : FileDialog(context, "Export", "Export", name, {}) {}
+
+ private:
+  int option_rows() const override { return 1; }
+  std::string default_extension() const override {
+    return std::string(io::export_formats()[format_].extensions.front());
+  }
+
+  void draw_options(Context& /*context*/) override {
+    const auto formats = io::export_formats();
+    std::vector<std::string> names;
+    const std::string extension = fs::path(name_).extension().string();
+    for (const io::Format& format : formats) {
+      if (std::ranges::contains(format.extensions, extension))
+        format_ = static_cast<int>(names.size());
+      names.emplace_back(format.name);
+    }
+    field("Format");
+    if (const int clicked = menu("Format", names, format_, px(150)); clicked >= 0) {
+      format_ = clicked;
+      name_ = fs::path(name_).replace_extension(default_extension()).string();
+    }
+
+    const std::vector<DType>& depths = formats[format_].depths;
+    const auto found = std::ranges::find(depths, options_.depth);
+    if (found == depths.end()) options_.depth.reset();
+    names = {"Automatic"};
+    for (const DType depth : depths) names.emplace_back(name_of(depth));
+    ImGui::SameLine(0, px(20));
+    field("Depth", 50);
+    const int current = options_.depth ? static_cast<int>(found - depths.begin()) + 1 : 0;
+    if (const int clicked = menu("Depth", names, current, px(120)); clicked >= 0) {
+      options_.depth = clicked > 0 ? std::optional(depths[clicked - 1]) : std::nullopt;
+    }
+    if (!std::ranges::contains(formats[format_].extensions, ".jpg")) return;
+    ImGui::SameLine(0, px(20));
+    field("Quality", 56);
+    ImGui::SliderInt("##quality", &options_.quality, 1, 100, "%d", ImGuiSliderFlags_AlwaysClamp);
+  }
+
+  std::string check(Context& context, const fs::path& file) const override {
+    const document::Result& result = context.session.result();
+    if (result.error) return "The script has an error: " + result.error->message;
+    try {
+      if (result.main) io::check_export(result.main->shape, result.main->layout, file, options_);
+    } catch (const Error& error) {
+      return error.diagnostic().message;
+    }
+    return FileDialog::check(context, file);
+  }
+
+  void accept(Context& context, const fs::path& file) override {
+    context.session.export_to(file, options_);
+  }
+
+  int format_ = 0;
+  io::SaveOptions options_;
+};
+
+std::string stem_of(const Context& context) {
+  const document::Document& document = context.session.document();
+  return document.path().empty() ? document.title() : document.path().stem().string();
+}
+
+}  // namespace
+
+void choose_file(Context& context, std::string title, FileAction then) {
+  context.next_dialog =
+      std::make_shared<FileDialog>(context, std::move(title), "Open", "", std::move(then));
+}
+
+void save_script(Context& context, bool as, Action then) {
+  const auto write = [then = std::move(then)](Context& c, const fs::path& file) {
+    if (c.session.save(file) && then) then(c);
+  };
+  const fs::path path = context.session.document().path();
+  if (!as && !path.empty()) return write(context, path);
+  context.next_dialog = std::make_shared<FileDialog>(context, "Save the script", "Save",
+                                                     stem_of(context) + ".texel", write);
+}
+
+void export_result(Context& context) {
+  const document::Result& result = context.session.result();
+  const std::string variable = result.recipe ? result.recipe->variable().name : "";
+  const bool picture = !result.main || context.view.form_of(*result.main) == Form::picture;
+  context.next_dialog = std::make_shared<ExportDialog>(
+      context, fmt::format("{}_{}.{}", stem_of(context), variable.empty() ? "out" : variable,
+                           !picture || (result.main && !result.main->axes.sliced.empty()) ? "npy"
+                           : context.view.is_srgb()                                       ? "exr"
+                                                                                          : "png"));
+}
+
+}  // namespace texelscope::ui

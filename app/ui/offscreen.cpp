@@ -1,0 +1,112 @@
+#include "app/ui/offscreen.h"
+
+#include <fmt/format.h>
+#include <imgui_internal.h>
+
+#include <algorithm>
+
+namespace texelscope::ui {
+
+Offscreen::Offscreen(const rendering::Gpu& gpu, const ViewerOptions& options, Size window,
+                     WorkbenchOptions setup)
+    : workbench_(gpu, options,
+                 {[this] {
+                    const std::scoped_lock lock(mutex_);
+                    woken_ = true;
+                    changed_.notify_all();
+                  },
+                  std::move(setup.state_folder), setup.always_stage}) {
+  resize(window);
+}
+
+void Offscreen::resize(Size window) {
+  ImGui::GetIO().DisplaySize = {static_cast<float>(window.width),
+                                static_cast<float>(window.height)};
+  scale_ = static_cast<float>(
+      std::max<std::int64_t>(std::min(window.width / 1280, window.height / 900), 1));
+}
+
+void Offscreen::frame() {
+  {
+    const std::scoped_lock lock(mutex_);
+    woken_ = false;
+  }
+  interface_.set_scale(scale_ * workbench_.context().magnification);
+  workbench_.frame();
+}
+
+void Offscreen::wait(std::chrono::milliseconds limit) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, limit, [&] { return woken_; });
+}
+
+void Offscreen::settle() {
+  // ImGui sizes some windows from the frame before, so the picture is final on the third.
+  for (int calm = 0; calm < 3;) {
+    frame();
+    const bool idle = workbench_.session().idle();
+    calm = idle && ImGui::GetCurrentContext()->InputEventsQueue.empty() ? calm + 1 : 0;
+    if (!idle) wait();
+  }
+}
+
+void Offscreen::save(const std::filesystem::path& path) {
+  const Program opaque("frame.rgb", {.tensors = {{"frame", pixels()}}});
+  io::save(Engine(BackendKind::cpu).evaluate(opaque), path);
+}
+
+void screenshot(const ViewerOptions& options, const std::filesystem::path& png, Size window) {
+  rendering::add_environment_drivers();
+  const rendering::Gpu gpu;
+  if (std::min(window.width, window.height) < 1 ||
+      std::max(window.width, window.height) > gpu.info().image_limit) {
+    throw Error(fmt::format("cannot draw a window of {}x{}", window.width, window.height),
+                fmt::format("each side must be from 1 to {}", gpu.info().image_limit));
+  }
+  Offscreen viewer(gpu, options, window);
+  viewer.settle();
+  const document::Session& session = viewer.workbench().session();
+  viewer.save(png);
+
+  if (session.notice && session.notice->is_error) throw Error(session.notice->text);
+  if (const auto& error = session.result().error) {
+    if (!error->span) throw Error(*error);
+    const Position at = position_of(session.result().error_text, error->span->begin);
+    throw Error(fmt::format("line {}, column {}: {}", at.line, at.column, error->message),
+                error->hint);
+  }
+}
+
+std::string describe_devices() {
+  rendering::add_environment_drivers();
+  const cuda::DeviceList list = cuda::list_devices();
+  std::string text = "CUDA\n";
+  for (const cuda::DeviceInfo& device : list.devices) {
+    text += fmt::format("  {}: {}, {}, {:.1f} GiB\n", device.ordinal, device.name,
+                        device.architecture, static_cast<double>(device.memory) / (1 << 30));
+  }
+  if (list.devices.empty()) text += fmt::format("  none: {}\n", list.why_none);
+  text += "Vulkan\n";
+  try {
+    const rendering::Gpu gpu;
+    for (const rendering::GpuInfo& device : gpu.devices()) {
+      text += fmt::format("  {}, {}{}\n", device.name, device.driver,
+                          &device == &gpu.info() ? " (in use)" : "");
+    }
+    const cuda::DeviceInfo* pair = rendering::paired_device(gpu.info(), list);
+    const std::string why = rendering::why_staging(gpu.info(), list,
+                                                   pair                   ? pair->ordinal
+                                                   : list.devices.empty() ? -1
+                                                                          : 0);
+    text += why.empty() ? fmt::format(
+                              "Sharing\n  external memory: CUDA device {} and the Vulkan device "
+                              "have one UUID\n",
+                              pair->ordinal)
+                        : fmt::format("Sharing\n  staging copy: {}\n", why);
+  } catch (const Error& error) {
+    text += fmt::format("  none: {}\n", error.diagnostic().message);
+  }
+  return text;
+}
+
+}  // namespace texelscope::ui

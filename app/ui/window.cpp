@@ -1,0 +1,159 @@
+// The viewer in a window. It sleeps until there is input, or background work has something to show.
+#include <imgui_impl_glfw.h>
+#include <imgui_internal.h>
+#include <vulkan/vulkan_core.h>
+// After Vulkan's header, so that GLFW declares its Vulkan functions.
+#include <GLFW/glfw3.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "app/ui/workbench.h"
+
+namespace texelscope::ui {
+namespace {
+
+[[noreturn]] void fail(std::string_view what) {
+  const char* cause = nullptr;
+  glfwGetError(&cause);
+  throw Error(
+      fmt::format("{} ({})", what, cause ? cause : "no reason was given"),
+      "without a window, `texelscope eval` computes and exports, and `texelscope screenshot` "
+      "draws the viewer to a file");
+}
+
+struct Glfw {
+  Glfw() {
+    glfwInitVulkanLoader(vkGetInstanceProcAddr);
+    if (!glfwInit() || glfwGetPlatform() == GLFW_PLATFORM_NULL) fail("there is no display");
+  }
+  Glfw(const Glfw&) = delete;
+  Glfw& operator=(const Glfw&) = delete;
+  ~Glfw() { glfwTerminate(); }
+};
+
+/// Feeds a window's input to ImGui.
+struct InputFeed {
+  explicit InputFeed(GLFWwindow* window) { ImGui_ImplGlfw_InitForVulkan(window, true); }
+  InputFeed(const InputFeed&) = delete;
+  InputFeed& operator=(const InputFeed&) = delete;
+  ~InputFeed() { ImGui_ImplGlfw_Shutdown(); }
+};
+
+using Window = std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)>;
+
+Window open_window() {
+  int width = 1600, height = 900;
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+    int room_x = 0, room_y = 0;
+    float scale = 1;
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &room_x, &room_y);
+    glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    width = std::clamp(static_cast<int>(static_cast<float>(room_x) / scale), 640, width);
+    height = std::clamp(static_cast<int>(static_cast<float>(room_y) / scale), 400, height);
+  }
+  glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
+  glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "texelscope");
+  glfwWindowHintString(GLFW_WAYLAND_APP_ID, "texelscope");
+  Window window(glfwCreateWindow(width, height, "Texelscope", nullptr, nullptr), glfwDestroyWindow);
+  if (!window) fail("cannot open a window");
+  glfwSetWindowSizeLimits(window.get(), 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  return window;
+}
+
+rendering::GpuOptions gpu_options(GLFWwindow* window) {
+  std::uint32_t count = 0;
+  const char** names = glfwGetRequiredInstanceExtensions(&count);
+  if (!names) fail("no Vulkan driver can draw to this display");
+  rendering::GpuOptions options{
+      {names, names + count}, [window](VkInstance instance) {
+        VkSurfaceKHR surface = nullptr;
+        if (glfwCreateWindowSurface(instance, window, nullptr, &surface) != VK_SUCCESS) {
+          fail("Vulkan cannot draw to the window");
+        }
+        return surface;
+      }};
+  if (std::getenv("TEXELSCOPE_VALIDATE")) {
+    options.on_validation = [](const std::string& text) {
+      fmt::println(stderr, "validation: {}", text);
+    };
+  }
+  return options;
+}
+
+/// On Wayland ImGui already draws at the framebuffer's density; on X11 it has to be told.
+float display_scale(GLFWwindow* window) {
+  float scale = 1;
+  glfwGetWindowContentScale(window, &scale, nullptr);
+  return std::clamp(scale / std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.F), 0.5F, 8.F);
+}
+
+/// Whether ImGui needs frames without further events: for queued input, or a key that repeats.
+bool input_pending() {
+  for (int key = ImGuiKey_NamedKey_BEGIN; key < ImGuiKey_GamepadStart; ++key) {
+    const auto which = static_cast<ImGuiKey>(key);
+    if (!ImGui::IsLRModKey(which) && ImGui::IsKeyDown(which)) return true;
+  }
+  return !ImGui::GetCurrentContext()->InputEventsQueue.empty() || ImGui::IsAnyMouseDown();
+}
+
+void run_loop(GLFWwindow* window, Interface& interface, Workbench& workbench) {
+  // ImGui lays some things out from the frame before, and shows a tooltip once the pointer rests.
+  constexpr double pauses[] = {0.008, 0.008, 0.3, 0.2, 0.008};
+  std::string title;
+  for (std::size_t quiet = 0; !workbench.closed();) {
+    if (glfwWindowShouldClose(window)) workbench.ask_to_close();
+    glfwSetWindowShouldClose(window, GLFW_FALSE);
+    ImGui_ImplGlfw_NewFrame();
+    interface.set_scale(display_scale(window) * workbench.context().magnification);
+    const bool drawn = workbench.frame();
+    const document::Document& script = workbench.session().document();
+    const std::string now =
+        fmt::format("{}{} - Texelscope", script.unsaved() ? "* " : "", script.title());
+    if (std::exchange(title, now) != now) glfwSetWindowTitle(window, title.c_str());
+    if (workbench.closed()) break;
+
+    const bool hidden = glfwGetWindowAttrib(window, GLFW_ICONIFIED);
+    if (input_pending() || (!hidden && (workbench.context().playing || !drawn))) {
+      glfwWaitEventsTimeout(0.008);
+      quiet = 0;
+    } else if (!hidden && workbench.animating()) {
+      glfwWaitEventsTimeout(0.1);
+      quiet = 0;
+    } else if (quiet < std::size(pauses)) {
+      const double start = glfwGetTime();
+      glfwWaitEventsTimeout(pauses[quiet]);
+      quiet = glfwGetTime() - start < pauses[quiet] ? 0 : quiet + 1;
+    } else {
+      glfwWaitEvents();
+      quiet = 0;
+    }
+  }
+  workbench.session().close();
+}
+
+}  // namespace
+
+void run_viewer(const ViewerOptions& options) {
+  rendering::add_environment_drivers();
+  const Glfw glfw;
+  // The driver starts while the window and Vulkan do.
+  const std::jthread cuda_start([&] {
+    if (options.backend != BackendKind::cpu) cuda::list_devices();
+  });
+  const Window window = open_window();
+  const rendering::Gpu gpu(gpu_options(window.get()));
+  Interface interface;
+  const InputFeed feed(window.get());
+  Workbench workbench(gpu, options, {glfwPostEmptyEvent, document::UserState::default_folder()});
+  glfwSetWindowUserPointer(window.get(), &workbench);
+  glfwSetDropCallback(window.get(), [](GLFWwindow* from, int count, const char** paths) {
+    static_cast<Workbench*>(glfwGetWindowUserPointer(from))->drop({paths, paths + count});
+  });
+  run_loop(window.get(), interface, workbench);
+}
+
+}  // namespace texelscope::ui

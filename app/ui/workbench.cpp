@@ -1,0 +1,296 @@
+#include "app/ui/workbench.h"
+
+#include <imgui_impl_vulkan.h>
+#include <imgui_internal.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "app/document/starters.h"
+#include "app/paths.h"
+#include "app/ui/commands.h"
+#include "app/ui/status.h"
+
+namespace texelscope::ui {
+namespace {
+
+constexpr ImGuiWindowFlags no_scrolling =
+    ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+
+/// Begins a child window between two corners. With no height, it fits its contents.
+void begin_pane(const char* id, ImVec2 min, ImVec2 max, ImVec2 padding,
+                ImGuiWindowFlags flags = 0) {
+  const bool fitted = max.y == 0;
+  ImGui::SetCursorScreenPos(min);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+  ImGui::BeginChild(
+      id, {std::max(max.x - min.x, 4.F), fitted ? 0 : std::max(max.y - min.y, 4.F)},
+      ImGuiChildFlags_AlwaysUseWindowPadding | (fitted ? ImGuiChildFlags_AutoResizeY : 0), flags);
+  ImGui::PopStyleVar();
+}
+
+void rule(ImVec2 from, float right) {
+  ImGui::GetWindowDrawList()->AddRectFilled(from, {right, from.y + px(1)}, colour::line);
+}
+
+/// As std::clamp, but `low` wins where a small window leaves no room between them.
+float between(float value, float low, float high) {
+  return std::round(std::max(std::min(value, high), low));
+}
+
+}  // namespace
+
+class Workbench::Screen : public document::Screen {
+ public:
+  Screen(const rendering::Gpu& gpu, bool always_stage) : pool(gpu, always_stage), gpu_(gpu) {}
+
+  int cuda_device() override {
+    const cuda::DeviceList list = cuda::list_devices();
+    const cuda::DeviceInfo* pair = rendering::paired_device(gpu_.info(), list);
+    return pair ? pair->ordinal : 0;
+  }
+  document::PicturePointer make(const display::Plane& plane, std::int64_t x, std::int64_t y,
+                                std::int64_t step) override {
+    return pool.make(plane, x, y, step);
+  }
+  void tidy() override { pool.tidy(); }
+  std::int64_t step_of(const rendering::Picture& picture) const override { return picture.step; }
+
+  rendering::PicturePool pool;
+
+ private:
+  const rendering::Gpu& gpu_;
+};
+
+Workbench::Workbench(const rendering::Gpu& gpu, const ViewerOptions& options,
+                     const WorkbenchOptions& setup)
+    : renderer_(gpu),
+      screen_(std::make_unique<Screen>(gpu, setup.always_stage)),
+      session_(*screen_, setup.wake, setup.state_folder),
+      context_{session_, renderer_},
+      editor_(make_editor()) {
+  for (const auto make : {make_params, make_textures}) controls_.push_back(make());
+  for (const auto make : {make_inspect, make_compare, make_sweep}) tabs_.push_back(make());
+
+  session_.wishes.backend = options.backend;
+  if (options.text) {
+    session_.open(document::Document(*options.text, {}, options.script));
+  } else if (options.files.empty()) {
+    session_.open(
+        document::example_document(assets_folder() / "examples/swirl.texel", options.script));
+  } else {
+    session_.open(document::Document());
+    session_.open(options.files, options.script);
+  }
+  session_.flush();
+}
+
+Workbench::~Workbench() { session_.jobs().stop_all(); }
+
+const rendering::PicturePool& Workbench::pictures() const { return screen_->pool; }
+
+bool Workbench::frame() {
+  retired_dialog_.reset();  // the last frame still drew its pictures
+  session_.poll();
+  Interface::current().landmarks.clear();
+  ImGui_ImplVulkan_NewFrame();
+  ImGui::NewFrame();
+  ImGui::GetCurrentContext()->DimBgRatio = 1;  // a fade would need frames that nothing else wants
+  context_.moving = context_.wants_summaries = false;
+  if (!session_.progress()) waiting_since_ = ImGui::GetTime();
+  const ImGuiIO& io = ImGui::GetIO();
+  if (ImGui::IsMouseClicked(0)) session_.document().end_group();
+  const bool acted =
+      ImGui::IsMouseClicked(0) || io.MouseWheel != 0 || !io.InputQueueCharacters.empty();
+  if (acted && session_.notice && !session_.notice->is_error) session_.notice.reset();
+
+  if (std::exchange(asked_to_close_, false)) quit(context_);
+  if (!dropped_.empty()) drop_files(context_, std::exchange(dropped_, {}));
+  run_shortcuts(context_);
+  if (!dialog_ && pressed(ImGuiKey_Escape)) ImGui::ClosePopupsExceptModals();
+
+  rendering::Scene scene{.window_colour = colour::panel, .canvas_colour = colour::canvas};
+  lay_out(scene);
+  send_wishes();
+  ImGui::Render();
+  return renderer_.draw(scene, *ImGui::GetDrawData());
+}
+
+void Workbench::send_wishes() {
+  session_.wishes.moving = context_.moving;
+  session_.wishes.live_summaries = context_.moving && context_.wants_summaries;
+  session_.flush();
+  context_.view.follow(session_.result(), !context_.moving);
+}
+
+void Workbench::lay_out(rendering::Scene& scene) {
+  const ImVec2 size = ImGui::GetIO().DisplaySize;
+  context_.view.follow(session_.result(), !session_.wishes.moving);
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(size);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(8), px(8)});
+  ImGui::Begin("Texelscope", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoBringToFrontOnFocus |
+                   ImGuiWindowFlags_MenuBar | no_scrolling);
+  ImGui::PopStyleVar(3);
+  draw_menu_bar();
+
+  const float top = ImGui::GetCursorScreenPos().y, bottom = size.y - px(26), grip = px(5);
+  rule({0, top}, size.x);
+  rule({0, bottom}, size.x);
+  const float side = between(size.x * side_share_, px(280), size.x - px(320));
+  if (const float pull = splitter("Side splitter", {side - grip, top}, {side, bottom}); pull != 0) {
+    side_share_ = (side + pull) / size.x;
+  }
+  draw_side({0, top + px(1)}, {side - grip, bottom});
+  context_.highlight.reset();
+  const float tabs = draw_tabs({side, top}, {size.x, bottom});
+  begin_pane("toolbar", {side, top + px(1)}, {size.x, 0}, {px(12), px(7)}, no_scrolling);
+  draw_toolbar(context_);
+  ImGui::EndChild();
+  const float stage = ImGui::GetItemRectMax().y;
+
+  // Every control has had its say, so a quick result can be in this same frame.
+  send_wishes();
+  begin_pane("canvas", {side, stage}, {size.x, tabs}, {0, 0}, no_scrolling);
+  canvas_.draw(context_, tab_, scene);
+  draw_banners(context_);
+  ImGui::EndChild();
+  begin_pane("status", {0, bottom + px(1)}, size, {px(12), px(6)}, no_scrolling);
+  draw_status_bar(context_, canvas_, ImGui::GetTime() - waiting_since_);
+  ImGui::EndChild();
+  draw_dialog();
+  ImGui::End();
+}
+
+void Workbench::draw_menu_bar() {
+  if (!ImGui::BeginMenuBar()) return;
+  ImGui::SetCursorPosX(px(12));
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(14), px(9)});
+  draw_menus(context_);
+  ImGui::PopStyleVar();
+
+  const document::Document& document = session_.document();
+  const std::string title = elide(document.title(), px(360), Font::bold);
+  ImGui::SetCursorPosX(
+      std::max(ImGui::GetCursorPosX(),
+               std::floor((ImGui::GetWindowWidth() - text_size(title, Font::bold).x) / 2)));
+  label(title, colour::text, Font::bold);
+  tooltip(document.path().string());
+  if (document.unsaved()) label("edited", colour::warning);
+
+  align_right(px(176));
+  ImGui::SetCursorPosY(px(4));
+  if (button("Examples", "Ctrl+G", px(84))) show_gallery(context_);
+  ImGui::SetCursorPosY(px(4));
+  if (primary_button("Export…", px(76))) export_result(context_);
+  ImGui::EndMenuBar();
+}
+
+void Workbench::draw_side(ImVec2 min, ImVec2 max) {
+  // Until the user drags it, the controls get what they need, up to half.
+  const float height = max.y - min.y;
+  const float wanted = editor_share_ > 0
+                           ? height * editor_share_
+                           : std::max(height - controls_height_ - px(5), height * 0.46F);
+  const float split = between(min.y + wanted, min.y + px(80), max.y - px(60));
+  begin_pane("editor", min, {max.x + px(4), split}, {0, 0}, no_scrolling);
+  editor_->draw(context_);
+  ImGui::EndChild();
+  if (const float pull =
+          splitter("Editor splitter", {min.x, split}, {max.x + px(4), split + px(5)});
+      pull != 0) {
+    editor_share_ = std::max((split + pull - min.y) / height, 0.01F);
+  }
+  begin_pane("controls", {min.x, split + px(5)}, max, {px(12), px(8)});
+  for (const auto& panel : controls_) {
+    ImGui::PushID(panel->name());
+    panel->draw(context_);
+    ImGui::PopID();
+  }
+  // It only grows, so that sliders do not move from under the pointer as the script changes.
+  if (std::exchange(controls_for_, session_.opened()) != session_.opened())
+    controls_height_ = px(290);
+  controls_height_ = std::max(controls_height_, ImGui::GetCursorPosY() + px(6));
+  ImGui::EndChild();
+}
+
+/// Returns where they begin.
+float Workbench::draw_tabs(ImVec2 min, ImVec2 max) {
+  const auto show = [&](Panel* tab) {
+    tab_ = tab;
+    if (tab) tab_height_ = tab->height();
+  };
+  for (const auto& tab : tabs_) {
+    if (context_.next_tab == tab->name() && tab_ != tab.get()) show(tab.get());
+  }
+  context_.next_tab.clear();
+
+  const float bar = px(32);
+  const float body = tab_ ? between(px(tab_height_), px(40), max.y - min.y - px(160)) : 0;
+  const float top = max.y - body - bar;
+  rule({min.x, top}, max.x);
+  if (tab_) {
+    if (const float pull = splitter("Tab splitter", {min.x, top}, {max.x, top + px(5)});
+        pull != 0) {
+      tab_height_ = (body - pull) / ImGui::GetStyle().FontScaleDpi;
+    }
+    begin_pane(tab_->name(), {min.x, top + bar}, max, {px(12), px(8)});
+    tab_->draw(context_);
+    ImGui::EndChild();
+  }
+
+  ImVec2 at(min.x + px(2), top + px(5));
+  for (const auto& tab : tabs_) {
+    const bool open = tab_ == tab.get();
+    const ImVec2 size(text_size(tab->name(), Font::bold).x + px(20), bar - px(5));
+    ImGui::SetCursorScreenPos(at);
+    if (ImGui::InvisibleButton((std::string("tab ") + tab->name()).c_str(), size))
+      show(open ? nullptr : tab.get());
+    mark(tab->name());
+    draw_text(at + ImVec2(px(10), px(3)), tab->name(),
+              open || ImGui::IsItemHovered() ? colour::text : colour::dim, Font::bold);
+    if (open) {
+      ImGui::GetWindowDrawList()->AddRectFilled(at + ImVec2(px(10), size.y - px(4)),
+                                                at + size - ImVec2(px(10), px(2)), colour::accent);
+    }
+    at.x += size.x;
+  }
+  return top;
+}
+
+void Workbench::draw_dialog() {
+  if (context_.next_dialog) {
+    dialog_ = std::exchange(context_.next_dialog, {});
+    ++dialog_count_;
+    ImGui::OpenPopup("dialog");
+  }
+  if (!dialog_) return;
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  const ImVec2 size = ImMin(ImVec2(px(dialog_->size().x), px(dialog_->size().y)), screen * 0.94F);
+  ImGui::SetNextWindowPos(screen / 2, ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSize(size);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(18), px(16)});
+  const bool shown = ImGui::BeginPopupModal(
+      "dialog", nullptr,
+      ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
+  ImGui::PopStyleVar();
+  bool stays = false;
+  if (shown) {
+    const bool menu_open = ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopupId);
+    ImGui::PushID(dialog_count_);
+    label(dialog_->title(), colour::text, Font::bold);
+    ImGui::Spacing();
+    stays = dialog_->draw(context_) && (menu_open || !pressed(ImGuiKey_Escape));
+    ImGui::PopID();
+    if (menu_open && pressed(ImGuiKey_Escape)) ImGui::ClosePopupsExceptModals();
+    if (!stays) ImGui::CloseCurrentPopup();
+    ImGui::EndPopup();
+  }
+  if (!stays) retired_dialog_ = std::exchange(dialog_, {});
+}
+
+}  // namespace texelscope::ui

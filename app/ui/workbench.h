@@ -1,0 +1,66 @@
+// The whole interface, with no window system: it lays the panels out and draws a frame.
+#pragma once
+
+#include "app/ui/canvas.h"
+#include "app/ui/viewer.h"
+
+namespace texelscope::ui {
+
+struct WorkbenchOptions {
+  /// Called from any thread when a frame should be drawn.
+  std::function<void()> wake;
+  std::filesystem::path state_folder = {};  // see document::UserState
+  bool always_stage = false;                // see rendering::PicturePool
+};
+
+/// Needs a current Interface.
+class Workbench {
+ public:
+  Workbench(const rendering::Gpu& gpu, const ViewerOptions& options, const WorkbenchOptions& setup);
+  ~Workbench();
+
+  /// Reads ImGui's input and draws. False if the window could not take the frame.
+  bool frame();
+  /// The next frame acts on these.
+  void drop(std::vector<std::filesystem::path> files) { dropped_ = std::move(files); }
+  void ask_to_close() { asked_to_close_ = true; }
+  /// An export that has begun is finished first.
+  bool closed() const { return context_.quitting && !session_.exporting(); }
+  /// Whether the picture on the screen is still changing by itself, or progress is being shown.
+  bool animating() const { return context_.playing || session_.progress().has_value(); }
+
+  document::Session& session() { return session_; }
+  Context& context() { return context_; }
+  const rendering::PicturePool& pictures() const;
+
+ private:
+  class Screen;
+  void lay_out(rendering::Scene& scene);
+  void draw_menu_bar();
+  void draw_side(ImVec2 min, ImVec2 max);
+  float draw_tabs(ImVec2 min, ImVec2 max);
+  void draw_dialog();
+  void send_wishes();
+
+  rendering::Renderer renderer_;
+  std::unique_ptr<Screen> screen_;
+  document::Session session_;
+  Context context_;
+  Canvas canvas_;
+  std::unique_ptr<Panel> editor_;
+  std::vector<std::unique_ptr<Panel>> controls_, tabs_;
+  Panel* tab_ = nullptr;
+  std::shared_ptr<Dialog> dialog_, retired_dialog_;
+
+  float side_share_ = 0.345F;  // of the window's width
+  float editor_share_ = 0;     // of the side's height; 0 until the user drags it
+  float controls_height_ = 0;
+  std::uint64_t controls_for_ = 0;  // the document that it was measured on
+  int dialog_count_ = 0;
+  float tab_height_ = 0;  // at a scale of 1
+  double waiting_since_ = 0;
+  std::vector<std::filesystem::path> dropped_;
+  bool asked_to_close_ = false;
+};
+
+}  // namespace texelscope::ui

@@ -1,0 +1,165 @@
+// The document, the edits that widgets make, summaries, and what outlasts a run.
+#include "app/document/document.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "app/document/planes.h"
+#include "app/document/script_edits.h"
+#include "app/document/summary.h"
+#include "app/document/typing.h"
+#include "app/document/user_state.h"
+#include "engine/core/files.h"
+#include "engine/runtime/engine.h"
+#include "tests/support/gpu.h"
+#include "tests/support/scratch.h"
+
+namespace texelscope::document {
+namespace {
+
+using testing::ElementsAre;
+
+Program program_of(const std::string& text) {
+  return Program(
+      text, {.loader = [](auto&, int) { return Asset{Tensor({4, 4, 3}, "HWC", DType::float32)}; }});
+}
+
+TEST(Document, AWindowsFileReadsCleanAndKeepsItsLineEndings) {
+  const test::Scratch scratch;
+  Document document(
+      "\xEF\xBB\xBF"
+      "a = 1\r\nout = a\r\n",
+      scratch / "s.texel");
+  EXPECT_EQ(document.text(), "a = 1\nout = a\n");
+  EXPECT_FALSE(document.unsaved());
+  document.edit("a = 2\nout = a\n");
+  document.save(document.path());
+  EXPECT_EQ(read_file(document.path()), "a = 2\r\nout = a\r\n");
+}
+
+TEST(Document, SavedInAnotherFolderItStillFindsItsFilesEvenAfterUndo) {
+  const test::Scratch scratch;
+  Document document("a = load('in/a.png')  # first\nb = load('../b.png')\n", {},
+                    {.folder = scratch / "old"});
+  document.edit(document.text() + "a\n");
+  document.save(scratch / "s.texel");
+  EXPECT_EQ(document.text(), "a = load(\"old/in/a.png\")  # first\nb = load(\"b.png\")\na\n");
+  document.undo();
+  EXPECT_EQ(document.text(), "a = load(\"old/in/a.png\")  # first\nb = load(\"b.png\")\n");
+}
+
+TEST(Document, AFailedSaveChangesNothing) {
+  const test::Scratch scratch;
+  Document document("load('a.png')", {}, {.folder = "/data"});
+  document.edit("load('b.png')");
+  EXPECT_THROW(document.save(scratch / "absent/s.texel"), Error);
+  EXPECT_EQ(document.text(), "load('b.png')");
+  EXPECT_TRUE(document.unsaved());
+  EXPECT_TRUE(document.path().empty());
+}
+
+TEST(Typing, StepsOverWholeCharactersAndWords) {
+  const std::string text = "θ1 = a_b + é";
+  EXPECT_EQ(step_right(text, 0, false), 2U);
+  EXPECT_EQ(step_left(text, text.size(), false), text.size() - 2);
+  EXPECT_EQ(step_right(text, 5, true), 9U);
+  EXPECT_EQ(step_left(text, 10, true), 6U);
+}
+
+TEST(ScriptEdits, AParamIsFoundInTextThatHasMovedOn) {
+  const Program program =
+      program_of("a = param(1, 0, 9)\nb = param(value=(1, 2), low=0, high=9)\na*x");
+  const double pair[] = {3, 0.5};
+  EXPECT_EQ(with_param("# new\na = param(1.25, 0, 9)\nb = param(value=(1, 2), low=0, high=9)\na*",
+                       program, 1, pair),
+            "# new\na = param(1.25, 0, 9)\nb = param(value=(3, 0.5), low=0, high=9)\na*");
+  EXPECT_EQ(with_param("b = param((1, 2), 0, 9)", program, 1, pair), "b = param((1, 2), 0, 9)");
+}
+
+TEST(ScriptEdits, AnOptionGoesWhereItTakesEffect) {
+  const auto edited = [](const std::string& text) {
+    const Program program = program_of(text);
+    return with_option(text, program, textures_of(program).back(), "filter", "'cubic'");
+  };
+  EXPECT_EQ(edited("t = load('a')\nsample(t, x, y)"),
+            "t = load('a', filter='cubic')\nsample(t, x, y)");
+  EXPECT_EQ(edited("t = load('a')\nsample(t, x, y, filter='nearest')"),
+            "t = load('a')\nsample(t, x, y, filter='cubic')");
+  EXPECT_EQ(edited("t = load('a')\nsample(t * 2, x, y)"),
+            "t = load('a')\nsample(t * 2, x, y, filter='cubic')");
+}
+
+TEST(ScriptEdits, ANewInputTakesAFreeNameAndLeavesTheResultLast) {
+  EXPECT_EQ(with_new_input("a = load('a')\na\n", "/d/mask.png", "/d"),
+            "a = load('a')\nmask = load(\"mask.png\")\na\n");
+  EXPECT_EQ(with_new_input("img = load('a')", "/e/sin.png", "/d"),
+            "img2 = load(\"/e/sin.png\")\nimg = load('a')");
+}
+
+TEST(Planes, NamedAxesAreFoundAndTheRestGetSliders) {
+  const Axes batch = axes_of({2, 3, 5, 7}, "NCHW");
+  EXPECT_THAT((std::array{batch.y, batch.x, batch.channel}), ElementsAre(2, 3, 1));
+  EXPECT_THAT(batch.sliced, ElementsAre(0));
+  EXPECT_THAT(axes_of({5, 7, 9}, "HWC").sliced, ElementsAre(2));
+  EXPECT_THAT(axes_of({5, 7, 9}, "").sliced, ElementsAre(0));
+}
+
+void expect_summary_of_a_ramp(BackendKind backend) {
+  // Channel 0 counts 0...n-1; channel 1 is 5 but for two NaNs and an infinity.
+  constexpr int width = 512, height = 300;
+  constexpr double n = width * height;
+  Tensor host({height, width, 2}, "HWC", DType::float64);
+  for (int i = 0; i < n; ++i) {
+    host.data<double>()[2 * i] = i;
+    host.data<double>()[2 * i + 1] = i == 70'001 || i == 140'000 ? NAN : i == 9 ? -INFINITY : 5;
+  }
+  const Tensor placed = Engine(backend).upload(host);
+  const Summary summary = Summariser()(plane_of(placed));
+  const Summary::Channel &ramp = summary.channels[0], &flat = summary.channels[1];
+  EXPECT_EQ(ramp.tally.high, n - 1);
+  EXPECT_EQ(ramp.tally.high_at, n - 1);
+  EXPECT_EQ(ramp.mean(), (n - 1) / 2);
+  EXPECT_NEAR(ramp.deviation(), std::sqrt((n * n - 1) / 12), 1e-6);
+  EXPECT_THAT(ramp.spread.bins, testing::Each(600));
+  EXPECT_EQ(flat.tally.low_at, 0);
+  EXPECT_EQ(flat.deviation(), 0);
+  EXPECT_THAT((std::array{flat.tally.nans, flat.tally.nan_at, flat.tally.infinities,
+                          flat.tally.infinity_at}),
+              ElementsAre(2, 70'001, 1, 9));
+}
+
+TEST(Summary, OnTheHostAgreesWithTheClosedForms) { expect_summary_of_a_ramp(BackendKind::cpu); }
+
+TEST(Summary, OnTheGpuAgreesWithTheClosedForms) {
+  REQUIRE_GPU();
+  expect_summary_of_a_ramp(BackendKind::cuda);
+}
+
+TEST(UserState, ADraftIsOfferedOnlyOnceItsViewerIsGone) {
+  const test::Scratch scratch;
+  const UserState next(scratch.path());
+  {
+    const UserState first(scratch.path());
+    first.keep(Draft{"\n a = \"\xFF\"\n", "a \"b\"", "/x\ny/a.texel", "/x\ny"});
+    EXPECT_FALSE(next.orphan());
+  }
+  const auto draft = next.orphan();
+  ASSERT_TRUE(draft);
+  EXPECT_EQ(draft->text, "\n a = \"\xFF\"\n");
+  EXPECT_EQ(draft->title, "a \"b\"");
+  EXPECT_EQ(draft->path, "/x\ny/a.texel");
+}
+
+TEST(UserState, ReadsVersionOneOfBothFiles) {
+  const test::Scratch scratch;
+  const UserState state(scratch.path());
+  scratch.write("recent", "texelscope recent 1\n\"/a b.png\"\n\"/c.texel\"\n");
+  scratch.write("drafts/1.draft", "texelscope draft 1\n\"t\" \"\" \"/d\"\nout = 1");
+  state.add_recent("/c.texel");
+  EXPECT_THAT(state.recent(), ElementsAre("/c.texel", "/a b.png"));
+  EXPECT_EQ(state.orphan().value().text, "out = 1");
+}
+
+}  // namespace
+}  // namespace texelscope::document

@@ -1,0 +1,203 @@
+// The editor, and the panels that edit the script.
+#include "tests/ui/user.h"
+
+namespace texelscope::test {
+namespace {
+
+using testing::Not;
+
+constexpr const char* grey = "size(8, 8)\nk = param(0.2, 0, 1)  # level\nout = k + 0 * x * y\n";
+
+TEST(Editor, TypingChangesThePictureAndAnErrorKeepsTheLastGoodOne) {
+  User user(grey);
+  EXPECT_THAT(user.colour_of(3, 3), IsColour(51, 51, 51));
+  user.rewrite("size(8, 8)\nout = vec(1, 0.6, 0 * x * y)");
+  EXPECT_THAT(user.colour_of(3, 3), IsColour(255, 153, 0));
+  EXPECT_THAT(user.screen(), Shows("8×8×3 f32"));
+
+  user.type(" + nope");
+  EXPECT_THAT(user.screen(), HasSubstr("nope"));
+  EXPECT_THAT(user.screen(), HasSubstr("Line 2 has an error"));
+  EXPECT_NEAR(user.find("underline", {0, 0.5F}).x, user.character(2, 32).x, 3);
+  EXPECT_THAT(user.colour_of(3, 3), IsColour(255, 153, 0));
+  user.photograph("error");
+}
+
+TEST(Editor, ColoursTheSyntax) {
+  User user("out = '███' # ███\n███");
+  const Rgb string = user.colour(user.character(1, 9)),
+            comment = user.colour(user.character(1, 16));
+  EXPECT_GT(string[1], string[2] + 40);
+  EXPECT_LT(comment[1], comment[2]);
+}
+
+TEST(Editor, SelectsCopiesIndentsAndComments) {
+  User user("a = 1\nout = a");
+  user.click(user.character(2, 2), 2);
+  user.press(ctrl | ImGuiKey_C);
+  user.press(ImGuiKey_End);
+  user.type("\nfor i in range(2):\n");
+  user.press(ctrl | ImGuiKey_V);
+  user.type(" += θ");
+  user.press(ImGuiKey_Backspace);
+  user.type("3");
+  EXPECT_EQ(user.script(), "a = 1\nout = a\nfor i in range(2):\n    out += 3");
+  EXPECT_THAT(user.screen(), Shows("7"));
+  user.press(shift | ImGuiKey_UpArrow);
+  user.press(ctrl | ImGuiKey_Slash);
+  EXPECT_EQ(user.script(), "a = 1\nout = a\n# for i in range(2):\n    # out += 3");
+  user.drag(user.character(1, 5), user.character(2, 7));
+  user.press(ImGuiKey_Delete);
+  EXPECT_THAT(user.script(), testing::StartsWith("a = a\n#"));
+}
+
+TEST(Editor, CompletesNamesAndOptionsAndShowsHelp) {
+  User user(grey);
+  user.rewrite("out = smoo");
+  EXPECT_THAT(user.screen(), Shows("complete smoothstep"));
+  user.photograph("completion");
+  user.press(ImGuiKey_Tab);
+  user.type("(0, 1, ");
+  EXPECT_THAT(user.screen(), HasSubstr("|smoothstep("));
+  user.type("sample(u, x, y, address='mi");
+  user.click("complete mirror_once");
+  EXPECT_EQ(user.script(), "out = smoothstep(0, 1, sample(u, x, y, address='mirror_once");
+}
+
+TEST(Editor, ClickingAVariableViewsItUntilEscape) {
+  User user("size(8, 8)\nred = vec(1, 0, 0 * x * y)\nout = red.bgr\n");
+  user.click(user.character(2, 2));
+  EXPECT_THAT(user.colour_of(1, 1), IsColour(255, 0, 0));
+  user.click("red  ×");
+  EXPECT_THAT(user.colour_of(1, 1), IsColour(0, 0, 255));
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, true);
+  user.click(user.character(3, 8));
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, false);
+  EXPECT_THAT(user.colour_of(1, 1), IsColour(255, 0, 0));
+  user.press(ImGuiKey_Escape);
+  user.press(ImGuiKey_Escape);
+  EXPECT_THAT(user.colour_of(1, 1), IsColour(0, 0, 255));
+}
+
+TEST(Params, ASliderRewritesItsNumberWithNoCompileAndNoAllocation) {
+  User user(grey);
+  user.drag(user.find("k", {0.3F, 0.5F}), user.find("k", {0.5F, 0.5F}));
+  const int prepared = user.session().result().prepared;
+  user.drag(user.find("k"), user.find("k", {1.1F, 0.5F}));
+  EXPECT_EQ(user.script(), "size(8, 8)\nk = param(1, 0, 1)  # level\nout = k + 0 * x * y\n");
+  EXPECT_THAT(user.colour_of(3, 3), IsColour(255, 255, 255));
+  EXPECT_EQ(prepared, 1);
+  EXPECT_EQ(user.session().result().prepared, 1);
+  EXPECT_LE(user.viewer.workbench().pictures().allocations(), 3U);
+}
+
+TEST(Params, UndoStepsBackThroughDragsAndTypingAlike) {
+  User user(grey);
+  user.drag(user.find("k"), user.find("k", {1.1F, 0.5F}));
+  const std::string dragged = user.script();
+  user.click(user.character(3, 30));
+  user.type("/2");
+  const std::string typed = user.script();
+  user.drag(user.find("k"), user.find("k", {-0.1F, 0.5F}));
+  for (const std::string& expected : {typed, dragged, std::string(grey)}) {
+    user.press(ctrl | ImGuiKey_Z);
+    EXPECT_EQ(user.script(), expected);
+  }
+  user.press(ctrl | shift | ImGuiKey_Z);
+  EXPECT_EQ(user.script(), dragged);
+  EXPECT_THAT(user.colour_of(3, 3), IsColour(255, 255, 255));
+}
+
+TEST(Params, ATupleHasAColourPicker) {
+  User user("size(8, 8)\ntint = param((1, 0, 0), 0, 1)\nout = tint + 0 * x * y");
+  user.click("tint");
+  user.drag(user.find("colour picker", {0.3F, 0.3F}), user.find("colour picker", {-0.02F, -0.02F}));
+  EXPECT_THAT(user.script(), HasSubstr("param((1, 1, 1), 0, 1)"));
+  EXPECT_THAT(user.colour_of(6, 1), IsColour(255, 255, 255));
+}
+
+TEST(Params, TimePlaysPausesAndScrubsWithoutEditing) {
+  User user("size(8, 8)\nout = time / 10 + 0 * x * y");
+  const ImVec2 play = user.find("Play");
+  user.pull(play);
+  for (int frame = 0; frame < 12; ++frame) user.pull(play, false);
+  user.click("Pause");
+  EXPECT_GT(user.session().result().recipe->arguments.time, 0.15);
+  user.drag(user.find("time"), user.find("time", {0.4F, 0.5F}));
+  EXPECT_NEAR(user.colour_of(1, 1)[0], 102, 3);
+  EXPECT_FALSE(user.session().document().unsaved());
+}
+
+TEST(Params, OnTheCpuADragComputesWhatIsVisibleFirst) {
+  User user({.text = "size(2400, 1600)\nk = param(0, 0, 1)\nout = k + 0 * x * y",
+             .backend = BackendKind::cpu});
+  user.pull(user.find("k"));
+  user.pull(user.find("k", {1.1F, 0.5F}));
+  while (!user.session().up_to_date()) {
+    user.viewer.wait();
+    user.viewer.frame();
+  }
+  const document::Shown& shown = *user.session().result().main;
+  ASSERT_TRUE(shown.detail);
+  EXPECT_EQ(shown.detail->step, 3);
+  EXPECT_THAT(user.colour_of(2000, 1500), IsColour(255, 255, 255));
+  user.pull(user.find("k", {1.1F, 0.5F}), false);
+  user.viewer.settle();
+  EXPECT_FALSE(shown.detail);
+  EXPECT_EQ(shown.picture->values({2399, 1599, 1, 1}).at({0, 0, 0}), 1);
+}
+
+TEST(Sweep, PlotsAScalarAndItsDerivative) {
+  User user("k = param(1, 0, 2)\nout = k**3");
+  user.click("Sweep");
+  EXPECT_THAT(user.screen(), Shows("Sweep to 8 with grad 12"));
+}
+
+/// 16 by 16: red rises with x and green with y, 16 levels a pixel.
+std::filesystem::path make_ramp(const Scratch& scratch) {
+  return make_file(scratch / "ramp.png", "size(16, 16)\nuint8(vec(x * 16, y * 16, 0))");
+}
+
+TEST(Textures, ALoneImageShowsWhatEachAddressModeDoesBeyondItsEdges) {
+  const Scratch scratch;
+  User user({.files = {make_ramp(scratch)}});
+  EXPECT_THAT(user.screen(), Shows("thumbnail img"));
+  EXPECT_THAT(user.screen(), Shows("16×16×3 u8 HWC"));
+  EXPECT_THAT(user.colour_of(2 + 5, 2 + 7), IsColour(80, 112, 0));
+  EXPECT_THAT(user.colour_of(0, 0), IsColour(0, 0, 0));
+  user.click("Address");
+  EXPECT_THAT(user.screen(), Shows("picture of reflect101"));
+  user.click("wrap");
+  EXPECT_THAT(user.colour_of(0, 0), IsColour(224, 224, 0));
+  user.click("Per axis");
+  user.choose("Address y", "mirror");
+  EXPECT_THAT(user.script(), HasSubstr("address=(\"wrap\", \"mirror\")"));
+  EXPECT_THAT(user.colour_of(0, 0), IsColour(224, 16, 0));
+
+  user.choose("Address x", "border");
+  user.click("Border");
+  user.drag(user.find("colour picker", {0.3F, 0.3F}), user.find("colour picker", {-0.02F, -0.02F}));
+  EXPECT_THAT(user.script(), HasSubstr("border=(1, 1, 1)"));
+  EXPECT_THAT(user.colour_of(0, 0), IsColour(255, 255, 255));
+}
+
+TEST(Textures, MenusKeepTheScriptsCommentsAndSpacing) {
+  const Scratch scratch;
+  make_ramp(scratch);
+  User user("t=load( 'ramp.png' ,  filter = 'linear' )  # mine\nsample(t, x + 0.25, y)",
+            scratch.path());
+  EXPECT_THAT(user.colour_of(4, 0), IsColour(68, 0, 0));
+  user.choose("Filter", "nearest");
+  EXPECT_EQ(user.script(),
+            "t=load( 'ramp.png' ,  filter = \"nearest\" )  # mine\nsample(t, x + 0.25, y)");
+  EXPECT_THAT(user.colour_of(4, 0), IsColour(64, 0, 0));
+  user.choose("Like", "torch");
+  EXPECT_EQ(user.session().result().program->samples()[0].sampler.like, "torch");
+  user.press(ctrl | ImGuiKey_Z);
+  user.choose("Antialias", "on");
+  EXPECT_THAT(user.script(), HasSubstr("antialias=True"));
+  EXPECT_THAT(user.script(), Not(HasSubstr("torch")));
+}
+
+}  // namespace
+}  // namespace texelscope::test
