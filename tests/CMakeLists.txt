@@ -1,7 +1,7 @@
 # One test program for each part; the folders mirror the source.
 find_package(GTest REQUIRED)
 
-texelscope_layer(test_support support texelscope_core GTest::gmock GTest::gmock_main)
+texelscope_layer(test_support support texelscope_runtime GTest::gmock GTest::gmock_main)
 target_compile_options(texelscope_test_support PRIVATE -O0)
 
 file(GLOB parts CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.cmake)

@@ -18,8 +18,6 @@ namespace texelscope {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20;
-// SIMD code may read one vector past the last element.
-constexpr std::size_t slack = 64;
 
 std::size_t round_up(std::size_t value, std::size_t step) {
   return (value + step - 1) / step * step;
@@ -30,7 +28,7 @@ class HostStorage final : public Storage {
   // calloc takes large blocks from the kernel as zero pages, which cost nothing until written.
   HostStorage(std::size_t bytes, std::size_t alignment) {
     if (bytes >= 2 * huge_page) alignment = std::max(alignment, huge_page);
-    block_.reset(std::calloc(bytes + alignment + slack, 1));
+    block_.reset(std::calloc(bytes + alignment, 1));
     if (!block_) throw Error(fmt::format("out of memory while allocating {} bytes", bytes));
     const auto address = reinterpret_cast<std::uintptr_t>(block_.get());
     data_ = static_cast<std::byte*>(block_.get()) + (round_up(address, alignment) - address);
@@ -87,9 +85,13 @@ Requirements requirements(Shape shape, Layout layout, DType dtype, Alignment ali
   return {std::move(shape), std::move(layout), dtype, strides, alignment, count ? stride : 0};
 }
 
+std::size_t host_memory() {
+  static const auto bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE);
+  return bytes;
+}
+
 void check_host_memory(std::size_t bytes, const Shape& shape, DType dtype) {
-  static const auto memory =
-      static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
+  const auto memory = host_memory();
   if (bytes <= memory) return;
   constexpr double gib = 1 << 30;
   throw Error(fmt::format("{} {} needs {:.1f} GiB, and this machine has {:.1f} GiB", name_of(dtype),

@@ -46,6 +46,8 @@ struct Requirements {
 /// Throws Error for a bad shape, layout or alignment.
 Requirements requirements(Shape shape, Layout layout, DType dtype, Alignment alignment = {});
 
+/// This machine's memory, in bytes.
+std::size_t host_memory();
 /// Throws Error if `bytes` is more than this machine's memory. Call it before allocating.
 void check_host_memory(std::size_t bytes, const Shape& shape, DType dtype);
 

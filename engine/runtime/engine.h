@@ -13,9 +13,9 @@ namespace texelscope {
 
 namespace compiler {
 class Backend;
-class Executable;
-struct Plan;
 }  // namespace compiler
+
+struct Request;
 
 enum class BackendKind { automatic, cuda, cpu };
 
@@ -99,6 +99,8 @@ class Engine {
   double copy_ms(std::size_t bytes) const;
 
   /// For the engine's own use.
+  Evaluator prepare_request(const Program& program, const Request& request,
+                            const std::stop_token& stop) const;
   compiler::Backend& backend() const { return *backend_; }
 
  private:

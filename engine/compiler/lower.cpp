@@ -1,0 +1,325 @@
+// One rule for each kind of node. Channels that share a coordinate share its instructions, since
+// equal instructions are made once.
+#include "engine/compiler/lower.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "engine/compiler/materialize.h"
+
+namespace texelscope::compiler {
+namespace {
+
+using graph::Kind;
+using graph::Node;
+using graph::NodeId;
+
+constexpr ValueId later = -1;
+
+// Where a texture's elements are in the buffer that stores it.
+struct Strides {
+  Shape steps;
+  std::int64_t origin = 0;
+};
+
+Strides strides_of(const graph::Graph& graph, NodeId texture, NodeId storage) {
+  std::vector<NodeId> views;
+  for (NodeId id = texture; id != storage; id = graph[id].operands[0]) views.push_back(id);
+  Strides strides{dense_strides(graph[storage].shape)};
+  for (auto id = views.rbegin(); id != views.rend(); ++id) {
+    const Node& view = graph[*id];
+    Shape steps(view.shape.size());
+    for (std::size_t axis = 0; axis < view.axes.size(); ++axis) {
+      const auto& map = view.axes[axis];
+      strides.origin += map.start * strides.steps[axis];
+      if (map.axis >= 0) steps[map.axis] += map.step * strides.steps[axis];
+    }
+    strides.steps = std::move(steps);
+  }
+  return strides;
+}
+
+}  // namespace
+
+Index flatten(const Position& position, const Shape& shape) {
+  const auto strides = dense_strides(shape);
+  Index flat;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    flat = flat + position[axis] * strides[axis];
+  return flat;
+}
+
+Position unflatten(Builder& builder, Index flat, const Shape& shape) {
+  Position position(shape.size());
+  for (auto axis = shape.size(); axis-- > 0;) {
+    position[axis] = builder.remainder(flat, shape[axis]);
+    flat = builder.quotient(flat, shape[axis]);
+  }
+  return position;
+}
+
+int Lowering::intern(const Position& position) {
+  const auto [at, added] = position_ids_.emplace(position, positions_.size());
+  if (added) positions_.push_back(position);
+  return at->second;
+}
+
+ValueId Lowering::need(NodeId id, int position) {
+  const Request request{id, position};
+  if (const auto found = values_.find(request.key()); found != values_.end()) return found->second;
+  missing_.push_back(request);
+  return later;
+}
+
+ValueId Lowering::need_broadcast(NodeId operand, Request request) {
+  const Shape& shape = graph_[operand].shape;
+  if (shape == graph_[request.node].shape) return need(operand, request.position);
+  const Position& whole = positions_[request.position];
+  Position position(whole.end() - std::ssize(shape), whole.end());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) position[axis] = 0;
+  }
+  return need(operand, position);
+}
+
+ValueId Lowering::element(NodeId id, const Position& position) {
+  const Request root{id, intern(position)};
+  for (std::vector pending = {root}; !pending.empty();) {
+    const Request request = pending.back();
+    if (values_.contains(request.key())) {
+      pending.pop_back();
+      continue;
+    }
+    const auto& origin = graph_.origin(request.node);
+    builder_.span = origin.span;
+    const ValueId value = lower(request);
+    if (missing_.empty()) {
+      values_.emplace(request.key(), value);
+      builder_.name(value, origin.name);
+    }
+    pending.insert(pending.end(), missing_.rbegin(), missing_.rend());
+    missing_.clear();
+  }
+  return values_.at(root.key());
+}
+
+ValueId Lowering::lower(Request request) {
+  const Node& node = graph_[request.node];
+  const Position& position = positions_[request.position];
+  if (buffers_[request.node] >= 0) return load(request.node, position);
+  switch (node.kind) {
+    case Kind::constant: {
+      const auto place =
+          node.tunable ? (std::uint64_t{node.tunable->begin} << 32) + node.tunable->end + 2 : 0;
+      return builder_.constant(node.value, node.dtype, place);
+    }
+    case Kind::argument:
+      return builder_.add(
+          {.kind = Instruction::Kind::argument, .type = node.dtype, .index = node.index});
+    case Kind::iota:
+      return builder_.operation(Op::cast, builder_.index_type(), node.dtype,
+                                {builder_.device_value(position[0])});
+    case Kind::map: {
+      std::vector<ValueId> operands;
+      for (const auto operand : node.operands) operands.push_back(need_broadcast(operand, request));
+      if (!missing_.empty()) return later;
+      return builder_.operation(node.op, graph_[node.operands.back()].dtype, node.dtype,
+                                std::move(operands));
+    }
+    case Kind::reshape:
+      return need(node.operands[0], unflatten(builder_, flatten(position, node.shape),
+                                              graph_[node.operands[0]].shape));
+    case Kind::view: return view(request);
+    case Kind::concat: return concat(request);
+    case Kind::update: return update(request);
+    case Kind::reduce: return reduce(request);
+    default: return sample(request);
+  }
+}
+
+ValueId Lowering::load(NodeId id, const Position& position) {
+  const Node& node = graph_[id];
+  builder_.size(element_count(node.shape));
+  Index offset = flatten(position, node.shape);
+  // All of a pixel's channels come in one load, which the other channels then share.
+  int count = 1;
+  int channel = 0;
+  if (!position.empty() && position.back().is_constant() && node.shape.back() <= max_channels) {
+    count = static_cast<int>(node.shape.back());
+    channel = static_cast<int>(position.back().offset);
+    offset = offset + -channel;
+  }
+  const auto step = builder_.split_column(offset);
+  const ValueId all =
+      builder_.add({.kind = Instruction::Kind::load,
+                    .type = graph::register_type(node.dtype),
+                    .operands = {builder_.value(offset), builder_.size(step)},
+                    .index = buffers_[id],
+                    .count = count,
+                    .step = step,
+                    .multiple = offset.multiple(),
+                    .varies = static_cast<std::uint8_t>(on_device | (step ? by_column : 0))});
+  return builder_.component(all, channel);
+}
+
+ValueId Lowering::view(Request request) {
+  const Node& node = graph_[request.node];
+  const Position& position = positions_[request.position];
+  const Shape& source = graph_[node.operands[0]].shape;
+  Position below;
+  for (const auto& map : node.axes) {
+    const auto size = source[below.size()];
+    if (map.lookup) {
+      const ValueId index = need_broadcast(node.operands[map.lookup], request);
+      below.push_back(index == later ? 0 : builder_.clamped(index, size));
+    } else {
+      const Index index =
+          map.axis < 0 ? Index(map.start) : position[map.axis] * map.step + map.start;
+      below.push_back(map.wrap ? builder_.wrap(index, size) : index);
+    }
+  }
+  return missing_.empty() ? need(node.operands[0], below) : later;
+}
+
+// Each part that the position could fall in is read, at the nearest place inside it.
+ValueId Lowering::concat(Request request) {
+  const Node& node = graph_[request.node];
+  Position position = positions_[request.position];
+  const Index along = position[node.index];
+  ValueId result = later;
+  std::int64_t start = 0;
+  for (const auto part : node.operands) {
+    const auto size = graph_[part].shape[node.index];
+    if (along.high >= start && along.low < start + size) {
+      position[node.index] = builder_.clamp(along + -start, 0, size - 1);
+      const ValueId value = need(part, position);
+      if (missing_.empty())
+        result =
+            result == later ? value : builder_.select(builder_.less(along, start), result, value);
+    }
+    start += size;
+  }
+  return result;
+}
+
+ValueId Lowering::update(Request request) {
+  const Node& node = graph_[request.node];
+  const Position& position = positions_[request.position];
+  const Shape& region = graph_[node.operands[1]].shape;
+  Position inner;
+  std::vector<ValueId> outside;  // conditions, any of which is enough
+  for (const auto& map : node.axes) {
+    const Index distance = position[inner.size()] + -map.start;
+    const auto reach = (region[inner.size()] - 1) * map.step;
+    const Index nearest = builder_.clamp(distance, 0, reach);
+    for (const ValueId test : {builder_.less(distance, 0), builder_.less(reach, distance),
+                               builder_.less(0, builder_.remainder(nearest, map.step))}) {
+      if (builder_[test].kind != Instruction::Kind::constant) {
+        outside.push_back(test);
+      } else if (builder_[test].value.as<bool>()) {
+        return need(node.operands[0], request.position);
+      }
+    }
+    inner.push_back(builder_.quotient(nearest, map.step));
+  }
+  if (outside.empty()) return need(node.operands[1], inner);
+  const ValueId before = need(node.operands[0], request.position);
+  const ValueId after = need(node.operands[1], inner);
+  if (!missing_.empty()) return later;
+  const auto either = [&](ValueId a, ValueId b) {
+    return builder_.operation(Op::bitwise_or, DType::boolean, DType::boolean, {a, b});
+  };
+  return builder_.select(std::accumulate(outside.begin() + 1, outside.end(), outside[0], either),
+                         before, after);
+}
+
+ValueId Lowering::reduce(Request request) {
+  const Node& node = graph_[request.node];
+  Shape reduced = graph_[node.operands[0]].shape;
+  for (std::size_t axis = 0; axis < reduced.size(); ++axis)
+    reduced[axis] = node.index >> axis & 1 ? reduced[axis] : 1;
+  ValueId total = later;
+  for (std::int64_t k = 0; k < element_count(reduced); ++k) {
+    Position position = unflatten(builder_, k, reduced);
+    for (std::size_t axis = 0; axis < reduced.size(); ++axis) {
+      position[axis] = position[axis] + positions_[request.position][axis];
+    }
+    const ValueId value = need(node.operands[0], position);
+    if (missing_.empty())
+      total = k == 0 ? value : builder_.operation(node.op, node.dtype, node.dtype, {total, value});
+  }
+  return total;
+}
+
+ValueId Lowering::sample(Request request) {
+  const Node& node = graph_[request.node];
+  const graph::SampleSpec& spec = node.sample;
+  const Position& position = positions_[request.position];
+  const NodeId texture = node.operands[graph::sample_texture];
+  const NodeId storage = texture_storage(graph_, texture);
+  const Shape& shape = graph_[texture].shape;
+  const auto [steps, first] = strides_of(graph_, texture, storage);
+  builder_.size(element_count(graph_[storage].shape));
+
+  // Channels are fetched four at a time, unless each has coordinates of its own.
+  const auto channels = spec.channel_axis < 0 ? 1 : shape[spec.channel_axis];
+  Index channel = channels > 1 ? position.back() : 0;
+  const bool together =
+      channel.is_constant() &&
+      std::all_of(
+          node.operands.begin() + graph::sample_coordinates, node.operands.end(),
+          [&](NodeId id) { return graph_[id].shape.empty() || graph_[id].shape.back() == 1; });
+  const int component = together ? static_cast<int>(channel.offset % max_channels) : 0;
+  channel = channel + -component;
+  const int count =
+      together ? static_cast<int>(std::min<std::int64_t>(channels - channel.offset, max_channels))
+               : 1;
+  const auto channel_stride = count > 1 ? steps[spec.channel_axis] : 1;
+
+  Index origin = first;
+  if (channels > 1) origin = origin + channel * steps[spec.channel_axis];
+  if (spec.batch_axis >= 0 && shape[spec.batch_axis] > 1)
+    origin = origin + position[0] * steps[spec.batch_axis];
+  Instruction instruction{.kind = Instruction::Kind::sample,
+                          .type = graph::register_type(node.dtype),
+                          .index = buffers_[storage],
+                          .count = count,
+                          .multiple = origin.multiple(),
+                          .sampler = spec.sampler,
+                          .adjacent = channel_stride == 1,
+                          .varies = on_device};
+  auto& operands = instruction.operands;
+  operands = {builder_.value(origin), builder_.size(channel_stride),
+              need(node.operands[graph::sample_cubic_a], Position{})};
+  const auto axes = std::span(spec.axes).first(spec.sampler.dimensions);
+  for (const int axis : axes) operands.push_back(builder_.size(shape[axis]));
+  for (const int axis : axes) {
+    operands.push_back(builder_.size(steps[axis]));
+    instruction.multiple = std::gcd(instruction.multiple, steps[axis]);
+  }
+  const NodeId border = node.operands[graph::sample_border];
+  for (int c = 0; c < count; ++c) {
+    operands.push_back(
+        need(border, graph_[border].shape.empty() ? Position{} : Position{channel + c}));
+  }
+  for (const auto coordinate : std::span(node.operands).subspan(graph::sample_coordinates)) {
+    operands.push_back(need_broadcast(coordinate, request));
+  }
+  return missing_.empty() ? builder_.component(builder_.add(std::move(instruction)), component)
+                          : later;
+}
+
+SampleOperands::SampleOperands(const Instruction& sample)
+    : origin(sample.operands[0]), channel_stride(sample.operands[1]), cubic_a(sample.operands[2]) {
+  extras = std::span(sample.operands).subspan(3);
+  const auto take = [&](int count) {
+    return std::exchange(extras, extras.subspan(count)).first(count);
+  };
+  sizes = take(sample.sampler.dimensions);
+  strides = take(sample.sampler.dimensions);
+  border = take(sample.count);
+  coordinates = take(sample.sampler.dimensions);
+}
+
+}  // namespace texelscope::compiler

@@ -1,0 +1,22 @@
+// The pass that chooses which arrays are written to memory. All others fuse into their users.
+#pragma once
+
+#include <vector>
+
+#include "engine/graph/graph.h"
+
+namespace texelscope::compiler {
+
+/// Roots, long reductions, computed textures, and whatever would cost more to compute again.
+std::vector<bool> materialize(const graph::Graph& graph, const std::vector<graph::NodeId>& roots);
+
+/// The array that a sample reads: `texture`, or what it is a plain strided view of.
+graph::NodeId texture_storage(const graph::Graph& graph, graph::NodeId texture);
+
+/// Whether a reduction has a kernel of its own.
+bool is_long_reduction(const graph::Graph& graph, graph::NodeId id);
+
+/// For each node, the longest chain of kernels that must run before it.
+std::vector<int> levels_of(const graph::Graph& graph, const std::vector<bool>& stored);
+
+}  // namespace texelscope::compiler

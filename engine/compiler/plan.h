@@ -1,0 +1,115 @@
+// What back ends run: buffers, and kernels of scalar instructions. Shapes, types and broadcasting
+// are settled, and every array access is inside its buffer.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/graph/graph.h"
+
+namespace texelscope::compiler {
+
+using graph::Op;
+using graph::Scalar;
+
+/// An instruction's number. Its operands have lower ones.
+using ValueId = int;
+
+/// Every kernel is these three nested loops.
+enum Loop { slab_loop, row_loop, column_loop };
+
+/// What a value depends on. One that depends on none of these is computed once, by the host.
+enum Varies : std::uint8_t { by_slab = 1, by_row = 2, by_column = 4, on_device = 8 };
+
+inline constexpr int max_channels = 4;
+
+struct Instruction {
+  enum class Kind : std::uint8_t {
+    constant,
+    argument,   // number `index` of a run
+    loop,       // the counter of Loop `index`
+    operation,  // `op`; a cast may be to the same type, to keep a value on the device
+    load,       // `count` elements of buffer `index`, at operand 0 + column * operand 1
+    sample,     // `count` channels of buffer `index`; see SampleOperands
+    component,  // channel `index` of a load or a sample
+  };
+  Kind kind = Kind::constant;
+  DType type = DType::int32;  // a register type
+  std::vector<ValueId> operands;
+  Op op = Op::add;
+  Scalar value;
+  /// Not 0 for a constant that is passed as an argument, so that code does not depend on it.
+  std::uint64_t tunable = 0;
+  int index = 0;
+  int count = 1;
+  std::int64_t step = 0;      // a load's operand 1
+  std::int64_t multiple = 0;  // divides a load's operand 0, or the offset of each texel
+  kernels::Sampler sampler;
+  bool adjacent = false;  // a sample's channels are next to each other
+  std::uint8_t varies = 0;
+  bool operator==(const Instruction&) const = default;
+};
+
+/// A sample's operands, by name. Offsets and strides count elements.
+struct SampleOperands {
+  explicit SampleOperands(const Instruction& sample);
+  ValueId origin;  // of the first channel of the first texel
+  ValueId channel_stride;
+  ValueId cubic_a;
+  std::span<const ValueId> sizes, strides, coordinates;  // x first
+  std::span<const ValueId> border;
+  std::span<const ValueId> extras;
+};
+
+/// Adjacent elements of a buffer that each iteration writes, or that the loops reduce into.
+struct Result {
+  int buffer = 0;
+  std::vector<ValueId> values;
+  ValueId base = 0;           // unless reducing, they go to base + column * values.size()
+  std::int64_t multiple = 0;  // divides the base
+  Op combine = Op::add;
+};
+
+struct Kernel {
+  enum class Reduces {
+    nothing,
+    rows,              // into buffer[slab][column][value]
+    rows_and_columns,  // into buffer[slab][value]
+  };
+  Reduces reduces = Reduces::nothing;
+  std::array<std::int64_t, 3> extent = {1, 1, 1};  // by Loop; only a reduction has slabs
+  DType index_type = DType::int32;
+  std::vector<Instruction> instructions;
+  std::vector<graph::Origin> origins;  // for each instruction
+  std::vector<Result> results;
+  std::vector<int> reads;  // buffers
+};
+
+struct Buffer {
+  std::string name;  // may be empty, or the same as another's
+  Shape shape;
+  DType dtype = DType::float32;
+  std::optional<graph::Source> source;  // of an input
+  int shares = -1;  // an earlier buffer, no longer needed, whose memory it takes
+
+  std::size_t bytes() const { return element_count(shape) * size_of(dtype); }
+};
+
+struct Plan {
+  std::vector<Buffer> buffers;  // all dense
+  std::vector<Kernel> kernels;  // in the order in which they run
+  std::vector<int> outputs;     // a buffer for each root, with as many elements
+};
+
+/// Runs the passes: materialise, group, lower, and share memory. Throws Error.
+Plan make_plan(const graph::Graph& graph, const std::vector<graph::NodeId>& roots);
+
+/// Fills `values`, by instruction, for those that depend on no loop and no buffer.
+void evaluate_on_host(const Kernel& kernel, std::span<const double> arguments,
+                      std::span<Scalar> values);
+
+std::string to_string(const Plan& plan);
+
+}  // namespace texelscope::compiler

@@ -1,0 +1,74 @@
+// The CPU's instructions. Each works on a block of lanes, and is compiled for several instruction
+// sets, of which Highway picks the best at run time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "engine/graph/operations.h"
+#include "kernels/sampler.h"
+
+namespace texelscope::cpu {
+
+/// Few enough that a kernel's registers stay in the first-level cache.
+inline constexpr int block_lanes = 256;
+/// Registers hold a multiple of this many lanes, so arithmetic needs no loop for the last few.
+inline constexpr int lane_group = 16;
+
+/// A bool takes 32 bits in a register.
+template <class T>
+using Lane = std::conditional_t<std::is_same_v<T, bool>, std::int32_t, T>;
+
+constexpr std::size_t lane_bytes(DType type) {
+  return type == DType::int64 || type == DType::uint64 || type == DType::float64 ? 8 : 4;
+}
+
+/// `out` is none of the operands.
+using Arithmetic = void (*)(void* out, const void* a, const void* b, const void* c, int lanes);
+/// `operand` is the type of the last operand.
+Arithmetic find_arithmetic(graph::Op op, DType operand, DType result);
+
+/// total[i] = op(total[i], values[i]), for exactly `lanes`.
+using Accumulate = void (*)(void* total, const void* values, int lanes);
+Accumulate find_accumulate(graph::Op op, DType type);
+
+void fill(void* out, std::uint64_t bits, DType type, int lanes);
+void count_from(void* out, std::int64_t first, DType type, int lanes);
+
+/// Moves `count` adjacent elements for each lane, between memory and `count` registers.
+struct Transfer {
+  /// Lane i's elements are `step` * i after the first lane's.
+  void (*load)(void* const* out, const void* from, std::int64_t step, int lanes);
+  /// Lane i's elements are at from[offsets[i]].
+  void (*gather)(void* const* out, const void* from, const void* offsets, int lanes);
+  void (*store)(void* to, const void* const* values, int lanes);
+};
+Transfer find_transfer(DType stored, int count, DType index_type);
+
+/// One `sample` instruction. The pointers other than `data` are registers.
+struct SampleBlock {
+  kernels::Sampler sampler;
+  DType stored;      // the texture's type
+  DType result;      // a register type
+  DType coordinate;  // float32 or float64, as are the extras
+  DType index_type;
+  int channels;
+  const std::byte* data;
+  int size[3] = {1, 1, 1};
+  std::int64_t stride[3] = {};
+  std::int64_t channel_stride;
+  double cubic_a;
+  const void* origin;  // added to every offset
+  const void* coordinates[3];
+  const void* border[4];
+  const void* extras[12];
+  void* out[4];
+};
+using Sample = void (*)(const SampleBlock& block, int lanes);
+/// For like="exact".
+Sample find_exact_sample();
+
+const char* instruction_set();
+
+}  // namespace texelscope::cpu

@@ -1,0 +1,105 @@
+// The interpreter. It decides what to do once a block, never once an element.
+#include "engine/cpu/machine.h"
+
+#include <cstring>
+
+namespace texelscope::cpu {
+namespace {
+
+graph::Scalar first_lane(const std::byte* held, DType type) {
+  graph::Scalar value;
+  if (lane_bytes(type) == 8) {
+    std::memcpy(&value.bits, held, 8);
+  } else {
+    std::memcpy(&value.bits, held, 4);
+  }
+  return value;
+}
+
+std::int64_t as_index(graph::Scalar value, DType type) {
+  return type == DType::int64 ? value.as<std::int64_t>() : value.as<std::int32_t>();
+}
+
+}  // namespace
+
+std::int64_t Machine::index_in(Register held) const {
+  return as_index(first_lane(frame + held, kernel.index_type), kernel.index_type);
+}
+
+void Machine::sample(const Step& step, int lanes) const {
+  const auto& instruction = kernel.instructions[step.source];
+  const compiler::SampleOperands operands(instruction);
+  const auto number = [&](compiler::ValueId id) {
+    return as_index(host_values[id], kernel.index_type);
+  };
+  const Tensor& texture = buffers[instruction.index];
+  const auto cubic_a = first_lane(frame + step.in[1], kernel.instructions[operands.cubic_a].type);
+  SampleBlock block{.sampler = instruction.sampler,
+                    .stored = texture.dtype(),
+                    .result = instruction.type,
+                    .coordinate = kernel.instructions[operands.coordinates[0]].type,
+                    .index_type = kernel.index_type,
+                    .channels = instruction.count,
+                    .data = texture.data(),
+                    .channel_stride = number(operands.channel_stride),
+                    .cubic_a = kernel.instructions[operands.cubic_a].type == DType::float64
+                                   ? cubic_a.as<double>()
+                                   : cubic_a.as<float>(),
+                    .origin = frame + step.in[0]};
+  auto next = step.in.begin() + 2;
+  for (int c = 0; c < instruction.count; ++c) {
+    block.out[c] = frame + step.out[c];
+    block.border[c] = frame + *next++;
+  }
+  for (int axis = 0; axis < instruction.sampler.dimensions; ++axis) {
+    block.size[axis] = static_cast<int>(number(operands.sizes[axis]));
+    block.stride[axis] = number(operands.strides[axis]);
+    block.coordinates[axis] = frame + *next++;
+  }
+  for (std::size_t i = 0; i < operands.extras.size(); ++i) block.extras[i] = frame + *next++;
+  step.sample(block, lanes);
+}
+
+void Machine::run(const std::vector<Step>& steps, int lanes) const {
+  using Kind = Step::Kind;
+  const auto column = at[compiler::column_loop];
+  for (const Step& step : steps) {
+    std::byte* const out = frame + step.out[0];
+    if (step.kind == Kind::arithmetic) {
+      step.arithmetic(out, frame + step.in[0], frame + step.in[1], frame + step.in[2], lanes);
+    } else if (step.kind == Kind::load || step.kind == Kind::gather) {
+      const auto& load = kernel.instructions[step.source];
+      const Tensor& buffer = buffers[load.index];
+      void* const planes[] = {out, frame + step.out[1], frame + step.out[2], frame + step.out[3]};
+      if (step.kind == Kind::gather) {
+        step.transfer.gather(planes, buffer.data(), frame + step.in[0], lanes);
+      } else {
+        const auto offset = index_in(step.in[0]) + column * load.step;
+        step.transfer.load(planes, buffer.data() + offset * size_of(buffer.dtype()), load.step,
+                           lanes);
+      }
+    } else if (step.kind == Kind::store) {
+      const auto count = std::ssize(step.in) - 1;
+      const void* planes[compiler::max_channels];
+      for (int c = 0; c < count; ++c) planes[c] = frame + step.in[c];
+      const auto offset = index_in(step.in.back()) + column * count;
+      step.transfer.store(
+          buffers[kernel.results[step.source].buffer].data() + offset * size_of(step.type), planes,
+          lanes);
+    } else if (step.kind == Kind::sample) {
+      sample(step, lanes);
+    } else if (step.kind == Kind::accumulate) {
+      step.accumulate(out, frame + step.in[0], lanes);
+    } else if (step.kind == Kind::counter) {
+      count_from(out, at[step.source], step.type, lanes);
+    } else if (step.kind == Kind::spread) {
+      const auto needed = std::min<std::int64_t>(kernel.extent[compiler::column_loop], block_lanes);
+      fill(out, first_lane(frame + step.in[0], step.type).bits, step.type,
+           static_cast<int>(needed));
+    } else {
+      fill(out, host_values[step.source].bits, step.type, lane_group);
+    }
+  }
+}
+
+}  // namespace texelscope::cpu

@@ -1,0 +1,141 @@
+// Tiling, threads, and the fixed order in which a reduction's parts are combined.
+#include "engine/cpu/runner.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace texelscope::cpu {
+namespace {
+
+using compiler::column_loop;
+using compiler::row_loop;
+using compiler::slab_loop;
+using Reduces = compiler::Kernel::Reduces;
+
+constexpr std::int64_t tile_elements = 1 << 15;
+constexpr std::int64_t most_parts = 1 << 12;
+
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+// Combines `count` runs of `width` elements into the first, in pairs, which keeps sums accurate.
+void fold(Accumulate accumulate, std::byte* data, std::int64_t count, std::int64_t width,
+          std::size_t item) {
+  constexpr std::int64_t stretch = 1 << 20;
+  while (count > 1) {
+    const auto half = count / 2;
+    count -= half;
+    for (std::int64_t done = 0; done < half * width; done += stretch) {
+      accumulate(data + done * item, data + (count * width + done) * item,
+                 static_cast<int>(std::min(stretch, half * width - done)));
+    }
+  }
+}
+
+}  // namespace
+
+Runner::Runner(const compiler::Kernel& kernel, const compiler::Plan& plan,
+               std::span<const Tensor> buffers)
+    : kernel_(kernel), buffers_(buffers), tape_(make_tape(kernel, plan.buffers)) {
+  const auto [slabs, rows, columns] = kernel.extent;
+  // Squarer tiles keep a rotated texture's rows in cache; long kernels get small ones, to share
+  // out.
+  const bool samples = std::ranges::contains(tape_.per_block, Step::Kind::sample, &Step::kind);
+  const auto area =
+      std::max<std::int64_t>(block_lanes, tile_elements / (1 + std::ssize(tape_.per_block) / 256));
+  tile_columns_ = std::min({columns, samples && rows > 1 ? 4 * block_lanes : area, area});
+  if (kernel.reduces == Reduces::rows) tile_columns_ = std::min<std::int64_t>(columns, block_lanes);
+  tiles_across_ = divide_up(columns, tile_columns_);
+  tile_rows_ = std::max<std::int64_t>(1, area / tile_columns_);
+  if (kernel.reduces != Reduces::nothing)
+    tile_rows_ = std::max(tile_rows_, divide_up(rows, most_parts));
+  tiles_down_ = divide_up(rows, tile_rows_);
+  if (kernel.reduces == Reduces::nothing) return;
+
+  parts_ = tiles_down_ * (kernel.reduces == Reduces::rows ? 1 : tiles_across_);
+  for (const auto& result : kernel.results) {
+    const Tensor& out = buffers[result.buffer];
+    partials_.push_back(parts_ == 1 ? out : Tensor({parts_, out.size()}, "", out.dtype()));
+  }
+}
+
+void Runner::keep_totals(const Machine& machine, std::int64_t part, std::int64_t element,
+                         int lanes) const {
+  const auto elements = kernel_.extent[slab_loop] *
+                        (kernel_.reduces == Reduces::rows ? kernel_.extent[column_loop] : 1);
+  for (std::size_t index = 0; index < partials_.size(); ++index) {
+    const auto& totals = tape_.totals[index];
+    const DType type = partials_[index].dtype();
+    const void* planes[compiler::max_channels];
+    for (std::size_t c = 0; c < totals.size(); ++c) {
+      planes[c] = machine.frame + totals[c];
+      if (kernel_.reduces == Reduces::rows) continue;
+      fold(find_accumulate(kernel_.results[index].combine, type), machine.frame + totals[c], lanes,
+           1, size_of(type));
+    }
+    std::byte* to =
+        partials_[index].data() + (part * elements + element) * totals.size() * size_of(type);
+    find_transfer(type, static_cast<int>(totals.size()), kernel_.index_type)
+        .store(to, planes, kernel_.reduces == Reduces::rows ? lanes : 1);
+  }
+}
+
+void Runner::run_tile(Machine& machine, std::int64_t tile) const {
+  const auto [slabs, rows, columns] = kernel_.extent;
+  const auto across = tile % tiles_across_;
+  const auto down = tile / tiles_across_ % tiles_down_;
+  const auto slab = tile / tiles_across_ / tiles_down_;
+  const auto left = across * tile_columns_;
+  const auto right = std::min(columns, left + tile_columns_);
+  const auto lanes_from = [&](std::int64_t column) {
+    return static_cast<int>(std::min<std::int64_t>(block_lanes, right - column));
+  };
+
+  for (std::size_t index = 0; index < partials_.size(); ++index) {
+    const DType type = partials_[index].dtype();
+    const auto identity = graph::identity_of(kernel_.results[index].combine, type);
+    for (const Register total : tape_.totals[index])
+      fill(machine.frame + total, identity.bits, type, lanes_from(left));
+  }
+  for (auto row = down * tile_rows_; row < std::min(rows, (down + 1) * tile_rows_); ++row) {
+    machine.at = {slab, row, left};
+    machine.run(tape_.per_row, 1);
+    for (auto& column = machine.at[column_loop]; column < right; column += block_lanes) {
+      machine.run(tape_.per_block, lanes_from(column));
+    }
+  }
+  if (kernel_.reduces == Reduces::rows)
+    keep_totals(machine, down, slab * columns + left, lanes_from(left));
+  if (kernel_.reduces == Reduces::rows_and_columns)
+    keep_totals(machine, down * tiles_across_ + across, slab, lanes_from(left));
+}
+
+void Runner::combine_parts() const {
+  for (std::size_t index = 0; index < partials_.size(); ++index) {
+    const Tensor& out = buffers_[kernel_.results[index].buffer];
+    fold(find_accumulate(kernel_.results[index].combine, out.dtype()), partials_[index].data(),
+         parts_, out.size(), size_of(out.dtype()));
+    std::memcpy(out.data(), partials_[index].data(), out.bytes());
+  }
+}
+
+void Runner::run(std::span<const graph::Scalar> host_values, const Tensor& frames,
+                 const std::stop_token& stop) const {
+  const auto tiles = kernel_.extent[slab_loop] * tiles_down_ * tiles_across_;
+  tbb::parallel_for(tbb::blocked_range<std::int64_t>(0, tiles),
+                    [&](const tbb::blocked_range<std::int64_t>& range) {
+                      const auto thread = tbb::this_task_arena::current_thread_index();
+                      Machine machine{kernel_, buffers_, host_values,
+                                      frames.data() + thread * frames.strides()[0]};
+                      machine.run(tape_.setup, 1);
+                      for (auto tile = range.begin(); tile < range.end() && !stop.stop_requested();
+                           ++tile)
+                        run_tile(machine, tile);
+                    });
+  if (stop.stop_requested()) throw Cancelled();
+  if (parts_ > 1) combine_parts();
+}
+
+}  // namespace texelscope::cpu

@@ -1,0 +1,189 @@
+// Sorts instructions by how often they must run, and gives them registers, reusing those of values
+// that are no longer needed so that the frame stays in cache.
+#include "engine/cpu/tape.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace texelscope::cpu {
+namespace {
+
+using compiler::Instruction;
+using compiler::ValueId;
+using Kind = Instruction::Kind;
+
+// So many values that do not vary by column keep a whole block. Others are spread at each use.
+constexpr int most_kept = 48;
+constexpr Register none = ~Register{0};
+
+class Assembler {
+ public:
+  Assembler(const compiler::Kernel& kernel, std::span<const compiler::Buffer> buffers)
+      : kernel_(kernel), buffers_(buffers), values_(kernel.instructions.size()) {}
+
+  Tape assemble() {
+    const auto& instructions = kernel_.instructions;
+    for (ValueId id = 0; id < std::ssize(instructions); ++id) {
+      const Instruction& instruction = instructions[id];
+      if (instruction.kind == Kind::component)
+        values_[instruction.operands[0]].components[instruction.index] = id;
+      if (!in_blocks(id)) continue;
+      for (const auto operand : instruction.operands) values_[operand].last_use = id;
+    }
+    for (const auto& result : kernel_.results) {
+      for (const auto id : result.values)
+        values_[id].last_use = static_cast<ValueId>(instructions.size());
+    }
+    for (ValueId id = 0; id < std::ssize(instructions); ++id) {
+      if (instructions[id].varies && instructions[id].kind != Kind::component) add_instruction(id);
+    }
+    for (int index = 0; index < std::ssize(kernel_.results); ++index) add_result(index);
+    return std::move(tape_);
+  }
+
+ private:
+  struct Value {
+    Register own = none;     // a block if it varies by column, else one group of lanes
+    Register spread = none;  // a block, for a value that does not vary by column
+    ValueId last_use = -1;
+    std::array<ValueId, compiler::max_channels> components = {-1, -1, -1, -1};
+  };
+
+  bool in_blocks(ValueId id) const { return kernel_.instructions[id].varies & compiler::by_column; }
+  DType type_of(ValueId id) const { return kernel_.instructions[id].type; }
+
+  Register fresh(DType type, int lanes) {
+    // The spare group staggers blocks across cache sets.
+    const auto bytes = lane_bytes(type) * lanes + (lanes == block_lanes ? 64 : 0);
+    return static_cast<Register>(std::exchange(tape_.frame_bytes, tape_.frame_bytes + bytes));
+  }
+
+  Register borrow(DType type) {
+    auto& pool = free_[lane_bytes(type) / 8];
+    if (pool.empty()) return fresh(type, block_lanes);
+    const Register reused = pool.back();
+    pool.pop_back();
+    return reused;
+  }
+
+  void release_later(Register block, DType type) { released_.emplace_back(block, type); }
+
+  void release() {
+    for (const auto& [block, type] : std::exchange(released_, {}))
+      free_[lane_bytes(type) / 8].push_back(block);
+  }
+
+  Register single(ValueId id) {
+    Value& value = values_[id];
+    if (value.own == none) {
+      value.own = fresh(type_of(id), lane_group);
+      tape_.setup.push_back({Step::Kind::host_value, type_of(id), id, {value.own}});
+    }
+    return value.own;
+  }
+
+  Register block(ValueId id) {
+    Value& value = values_[id];
+    if (in_blocks(id)) return value.own;
+    if (value.spread != none) return value.spread;
+    Step spread{Step::Kind::spread, type_of(id), id, {}, {single(id)}};
+    if (kept_ < most_kept) {
+      ++kept_;
+      spread.out[0] = value.spread = fresh(spread.type, block_lanes);
+      (kernel_.instructions[id].varies ? tape_.per_row : tape_.setup).push_back(spread);
+    } else {
+      spread.out[0] = borrow(spread.type);
+      release_later(spread.out[0], spread.type);
+      tape_.per_block.push_back(spread);
+    }
+    return spread.out[0];
+  }
+
+  Step describe(ValueId id) {
+    const Instruction& instruction = kernel_.instructions[id];
+    const auto& operands = instruction.operands;
+    const auto operand = [&](ValueId from) { return in_blocks(id) ? block(from) : single(from); };
+    Step step{Step::Kind::counter, instruction.type, id};
+    if (instruction.kind == Kind::loop) {
+      step.source = instruction.index;
+    } else if (instruction.kind == Kind::operation) {
+      step.kind = Step::Kind::arithmetic;
+      step.arithmetic = find_arithmetic(instruction.op, type_of(operands.back()), instruction.type);
+      for (const auto from : operands) step.in.push_back(operand(from));
+      step.in.resize(3, step.in[0]);
+    } else if (instruction.kind == Kind::load) {
+      step.kind = in_blocks(operands[0]) ? Step::Kind::gather : Step::Kind::load;
+      step.transfer =
+          find_transfer(buffers_[instruction.index].dtype, instruction.count, kernel_.index_type);
+      step.in = {step.kind == Step::Kind::gather ? block(operands[0]) : single(operands[0])};
+    } else {
+      step.kind = Step::Kind::sample;
+      step.sample = find_exact_sample();
+      const compiler::SampleOperands named(instruction);
+      step.in = {operand(named.origin), single(named.cubic_a)};
+      for (const auto group : {named.border, named.coordinates, named.extras}) {
+        for (const auto from : group) step.in.push_back(operand(from));
+      }
+    }
+    return step;
+  }
+
+  void add_instruction(ValueId id) {
+    const Instruction& instruction = kernel_.instructions[id];
+    Step step = describe(id);
+    const bool several = instruction.kind == Kind::load || instruction.kind == Kind::sample;
+    for (int c = 0; c < instruction.count; ++c) {
+      step.out[c] = in_blocks(id) ? borrow(step.type) : fresh(step.type, lane_group);
+      if (const ValueId holder = several ? values_[id].components[c] : id; holder >= 0) {
+        values_[holder].own = step.out[c];
+      } else if (in_blocks(id)) {
+        release_later(step.out[c], step.type);
+      }
+    }
+    (in_blocks(id) ? tape_.per_block : tape_.per_row).push_back(std::move(step));
+    for (const auto operand : instruction.operands) {
+      if (!in_blocks(operand) || values_[operand].last_use != id) continue;
+      values_[operand].last_use = -1;
+      release_later(values_[operand].own, type_of(operand));
+    }
+    release();
+  }
+
+  void add_result(int index) {
+    const compiler::Result& result = kernel_.results[index];
+    const DType type = buffers_[result.buffer].dtype;
+    if (kernel_.reduces == compiler::Kernel::Reduces::nothing) {
+      Step step{Step::Kind::store, type, index};
+      step.transfer =
+          find_transfer(type, static_cast<int>(result.values.size()), kernel_.index_type);
+      for (const auto id : result.values) step.in.push_back(block(id));
+      step.in.push_back(single(result.base));
+      tape_.per_block.push_back(std::move(step));
+    } else {
+      auto& totals = tape_.totals.emplace_back();
+      for (const auto id : result.values) {
+        totals.push_back(fresh(type, block_lanes));
+        Step step{Step::Kind::accumulate, type, index, {totals.back()}, {block(id)}};
+        step.accumulate = find_accumulate(result.combine, type);
+        tape_.per_block.push_back(std::move(step));
+      }
+    }
+    release();
+  }
+
+  const compiler::Kernel& kernel_;
+  std::span<const compiler::Buffer> buffers_;
+  std::vector<Value> values_;
+  std::array<std::vector<Register>, 2> free_;  // blocks of 4- and 8-byte lanes
+  std::vector<std::pair<Register, DType>> released_;
+  int kept_ = 0;
+  Tape tape_;
+};
+
+}  // namespace
+
+Tape make_tape(const compiler::Kernel& kernel, std::span<const compiler::Buffer> buffers) {
+  return Assembler(kernel, buffers).assemble();
+}
+
+}  // namespace texelscope::cpu

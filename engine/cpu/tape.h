@@ -1,0 +1,50 @@
+// A kernel as the CPU runs it: lists of block instructions over a frame of registers.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "engine/compiler/plan.h"
+#include "engine/cpu/block.h"
+
+namespace texelscope::cpu {
+
+/// A register: its offset in the frame, in bytes.
+using Register = std::uint32_t;
+
+struct Step {
+  enum class Kind : std::uint8_t {
+    arithmetic,
+    host_value,
+    spread,
+    counter,
+    load,
+    gather,
+    sample,
+    store,
+    accumulate
+  };
+  Kind kind;
+  DType type;
+  int source =
+      0;  // the instruction; for `store` and `accumulate`, the result; for `counter`, the loop
+  std::array<Register, compiler::max_channels> out = {};
+  std::vector<Register> in = {};
+  Arithmetic arithmetic = nullptr;
+  Accumulate accumulate = nullptr;
+  Transfer transfer = {};
+  Sample sample = nullptr;
+};
+
+struct Tape {
+  std::vector<Step> setup;                    // once a frame, each run
+  std::vector<Step> per_row;                  // on one lane
+  std::vector<Step> per_block;                // on each block of columns
+  std::vector<std::vector<Register>> totals;  // of a reduction: by result, then value
+  std::size_t frame_bytes = 0;
+};
+
+Tape make_tape(const compiler::Kernel& kernel, std::span<const compiler::Buffer> buffers);
+
+}  // namespace texelscope::cpu

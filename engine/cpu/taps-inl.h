@@ -1,0 +1,182 @@
+// The texels and weights of a block of samples, from the functions in kernels/. It is included
+// once for each instruction set.
+#if defined(TEXELSCOPE_TAPS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXELSCOPE_TAPS_INL_H
+#undef TEXELSCOPE_TAPS_INL_H
+#else
+#define TEXELSCOPE_TAPS_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include "engine/cpu/block.h"
+#include "kernels/address.h"
+#include "kernels/filters.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texelscope::cpu::HWY_NAMESPACE {
+
+using kernels::Address;
+using kernels::Filter;
+
+template <class Real>
+struct AxisTaps {
+  alignas(64) int texel[kernels::max_taps][block_lanes];
+  alignas(64) Real weight[kernels::max_taps][block_lanes];
+};
+
+enum Hazard { at_border = 1, at_end = 2 };
+
+template <class Real>
+struct Taps {
+  AxisTaps<Real> axes[3];
+  alignas(64) Real fractions[block_lanes];  // summed over the axes
+  alignas(64) int hazards[block_lanes];
+  int count;
+  bool interpolates;
+};
+
+HWY_INLINE int whole_groups(int lanes) { return (lanes + lane_group - 1) & -lane_group; }
+
+template <class Coord, class Real>
+HWY_NOINLINE void locate_all(const Coord* HWY_RESTRICT x, Address address, int size,
+                             int* HWY_RESTRICT index, Real* HWY_RESTRICT fraction, int lanes) {
+  int far = 0;
+  for (int i = 0; i < whole_groups(lanes); ++i) {
+    const Coord whole = std::floor(x[i]);
+    const bool near = std::fabs(whole) < Coord{kernels::far_away};
+    index[i] = static_cast<int>(near ? whole : 0);
+    fraction[i] = static_cast<Real>(x[i] - whole);
+    far |= !near;
+  }
+  for (int i = 0; far && i < lanes; ++i) {
+    const auto position =
+        address == Address::wrap         ? kernels::locate<Address::wrap, Real>(x[i], size)
+        : address == Address::mirror     ? kernels::locate<Address::mirror, Real>(x[i], size)
+        : address == Address::reflect101 ? kernels::locate<Address::reflect101, Real>(x[i], size)
+                                         : kernels::locate<Address::clamp, Real>(x[i], size);
+    index[i] = position.index;
+    fraction[i] = position.fraction;
+  }
+}
+
+template <Filter F, class Real>
+[[gnu::cold]] HWY_NOINLINE void differentiate_all(const SampleBlock& block, int axis,
+                                                  const Real* fraction, AxisTaps<Real>& taps,
+                                                  int lanes) {
+  const int order = block.sampler.derivative[axis];
+  const bool by_a = block.sampler.by_cubic_a[axis];
+  const auto a = static_cast<Real>(block.cubic_a);
+  constexpr int most = F == Filter::lanczos3 ? kernels::max_derivative
+                       : F == Filter::linear ? 1
+                                             : 3;
+  for (int i = 0; i < lanes; ++i) {
+    const auto weights = kernels::differentiated_weights<F, most>(fraction[i], a, order, by_a);
+    for (int k = 0; k < kernels::tap_count<F>; ++k) taps.weight[k][i] = weights[k];
+  }
+}
+
+// Finds the weights, and turns each index into that of its first tap.
+template <Filter F, class Real>
+HWY_NOINLINE void weigh_all(const SampleBlock& block, int axis, int* HWY_RESTRICT index,
+                            const Real* HWY_RESTRICT fraction, Taps<Real>& all, int lanes) {
+  AxisTaps<Real>& taps = all.axes[axis];
+  const auto a = static_cast<Real>(block.cubic_a);
+  all.count = kernels::tap_count<F>;
+  all.interpolates &= kernels::interpolates<F>;
+  const int end = whole_groups(lanes);
+  _Pragma("GCC ivdep") for (int i = 0; i < end; ++i) {
+    index[i] = kernels::first_tap<F, Real>({index[i], fraction[i]});
+    all.fractions[i] += fraction[i];
+    const auto weights = kernels::filter_weights<F>(fraction[i], a);
+    TEXELSCOPE_UNROLL
+    for (int k = 0; k < kernels::tap_count<F>; ++k) taps.weight[k][i] = weights[k];
+  }
+  if constexpr (F != Filter::nearest) {
+    if (block.sampler.derivative[axis] == 0 && !block.sampler.by_cubic_a[axis]) return;
+    all.interpolates = false;
+    differentiate_all<F>(block, axis, fraction, taps, lanes);
+  }
+}
+
+template <Address A>
+HWY_NOINLINE void address_all(int* HWY_RESTRICT first, int size, int count,
+                              int (*HWY_RESTRICT texel)[block_lanes], int lanes) {
+  const int period = kernels::period_of<A>(size);
+  const int end = whole_groups(lanes);
+  if constexpr (kernels::is_periodic<A>) {
+    int outside = 0;
+    for (int i = 0; i < end; ++i)
+      outside |= static_cast<unsigned>(first[i]) >= static_cast<unsigned>(period);
+    if (outside) {
+      for (int i = 0; i < end; ++i)
+        first[i] -= period * static_cast<int>(std::floor(static_cast<double>(first[i]) / period));
+    }
+  }
+  for (int k = 0; k < count; ++k) {
+    for (int i = 0; i < end; ++i) {
+      texel[k][i] = kernels::fold<A>(first[i], size);
+      first[i] = kernels::is_periodic<A> && first[i] + 1 == period ? 0 : first[i] + 1;
+    }
+  }
+}
+
+template <class Real>
+HWY_NOINLINE void find_taps(const SampleBlock& block, Taps<Real>& taps, int lanes) {
+  // In the order of the enumerations.
+  static constexpr decltype(&weigh_all<Filter::linear, Real>) weigh[] = {
+      weigh_all<Filter::linear, Real>,   weigh_all<Filter::nearest, Real>,
+      weigh_all<Filter::cubic, Real>,    weigh_all<Filter::bspline, Real>,
+      weigh_all<Filter::mitchell, Real>, weigh_all<Filter::lanczos3, Real>};
+  static constexpr decltype(&address_all<Address::clamp>) address[] = {
+      address_all<Address::clamp>,       address_all<Address::wrap>,
+      address_all<Address::mirror>,      address_all<Address::reflect101>,
+      address_all<Address::mirror_once>, address_all<Address::border>};
+  const auto& sampler = block.sampler;
+  taps.interpolates = true;
+  for (int i = 0; i < whole_groups(lanes); ++i) taps.fractions[i] = 0;
+  for (int axis = 0; axis < sampler.dimensions; ++axis) {
+    alignas(64) int index[block_lanes];
+    alignas(64) Real fraction[block_lanes];
+    const void* x = block.coordinates[axis];
+    if (block.coordinate == DType::float64) {
+      locate_all(static_cast<const double*>(x), sampler.address[axis], block.size[axis], index,
+                 fraction, lanes);
+    } else {
+      locate_all(static_cast<const float*>(x), sampler.address[axis], block.size[axis], index,
+                 fraction, lanes);
+    }
+    weigh[static_cast<int>(sampler.filter)](block, axis, index, fraction, taps, lanes);
+    address[static_cast<int>(sampler.address[axis])](index, block.size[axis], taps.count,
+                                                     taps.axes[axis].texel, lanes);
+  }
+}
+
+/// Marks pixels with a tap in the border, and those where reading four elements at a tap could
+/// pass the end of the array.
+[[maybe_unused]] static HWY_NOINLINE void find_hazards(const SampleBlock& block, Taps<float>& taps,
+                                                       int lanes) {
+  const int end = whole_groups(lanes);
+  const int spare = 4 - block.channels;
+  for (int i = 0; i < end; ++i) taps.hazards[i] = spare > 0 ? at_end : 0;
+  for (int axis = 0; axis < block.sampler.dimensions; ++axis) {
+    if (spare == 0 && block.sampler.address[axis] != Address::border) continue;
+    const auto stride = block.stride[axis];
+    const int last_safe =
+        stride == 0 ? -1 : block.size[axis] - 1 - static_cast<int>((spare + stride - 1) / stride);
+    alignas(64) int found[block_lanes];
+    for (int i = 0; i < end; ++i) found[i] = 0;
+    for (int k = 0; k < taps.count; ++k) {
+      const int* texel = taps.axes[axis].texel[k];
+      for (int i = 0; i < end; ++i)
+        found[i] |= (texel[i] < 0 ? at_border : 0) | (texel[i] > last_safe ? at_end : 0);
+    }
+    for (int i = 0; i < end; ++i)
+      taps.hazards[i] = (taps.hazards[i] & (found[i] | at_border)) | (found[i] & at_border);
+  }
+}
+
+}  // namespace texelscope::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

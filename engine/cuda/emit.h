@@ -1,0 +1,45 @@
+// A kernel as CUDA C++, with the script's own names.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/cuda/geometry.h"
+
+namespace texelscope::cuda {
+
+struct Parameter {
+  enum class Kind {
+    buffer,   // plan buffer `index`
+    partial,  // where a reduction into buffer `index` goes: that buffer, if there is one part, else
+              // scratch memory `parts` times its size
+    value,    // what the host computed for instruction `index`
+    number,   // `number`
+  };
+  Kind kind;
+  std::string type;  // "const float*", "int"
+  std::string name;
+  int index = 0;
+  std::int64_t number = 0;
+};
+
+struct Entry {
+  std::string name;  // of an extern "C" kernel
+  std::vector<Parameter> parameters;
+};
+
+struct KernelSource {
+  /// It includes headers of kernels/. It holds no size and no number of the script's, so those can
+  /// change with no compiling.
+  std::string text;
+  std::vector<std::optional<Span>> lines;  // for each line, the script text that it computes
+  Geometry geometry;
+  Entry main;
+  std::optional<Entry> finish;  // of a reduction
+};
+
+/// `suffix` is added to the names of the kernels, to put several in one file.
+KernelSource emit(const compiler::Plan& plan, int kernel, const std::string& suffix = {});
+
+}  // namespace texelscope::cuda

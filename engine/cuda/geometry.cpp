@@ -1,0 +1,88 @@
+// Block shapes, grid sizes and vector widths.
+#include "engine/cuda/geometry.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace texelscope::cuda {
+namespace {
+
+using compiler::Instruction;
+using Reduces = compiler::Kernel::Reduces;
+
+constexpr std::int64_t grid_limit = 65535;  // in y and z
+constexpr std::int64_t reduction_blocks = 2048;
+
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+// Whether neighbouring rows read neighbouring memory that the columns' order does not follow.
+bool reads_scattered(const compiler::Kernel& kernel) {
+  return std::ranges::any_of(kernel.instructions, [&](const Instruction& instruction) {
+    if (!(instruction.varies & compiler::by_column)) return false;
+    return instruction.kind == Instruction::Kind::sample ||
+           (instruction.kind == Instruction::Kind::load &&
+            std::abs(instruction.step) > 4 * compiler::max_channels);
+  });
+}
+
+int choose_width(const compiler::Kernel& kernel, std::span<const compiler::Buffer> buffers) {
+  std::size_t widest = 0;  // the most bytes of one buffer that a column takes
+  int cost = 0;
+  for (const auto& instruction : kernel.instructions) {
+    if (!(instruction.varies & compiler::by_column)) continue;
+    if (instruction.kind == Instruction::Kind::operation)
+      cost += graph::describe(instruction.op).cost;
+    if (instruction.kind != Instruction::Kind::load) continue;
+    cost += instruction.count;
+    if (instruction.step == instruction.count) {
+      widest = std::max(widest, instruction.count * size_of(buffers[instruction.index].dtype));
+    }
+  }
+  for (const auto& result : kernel.results) {
+    if (kernel.reduces == Reduces::nothing)
+      widest = std::max(widest, result.values.size() * size_of(buffers[result.buffer].dtype));
+  }
+  if (kernel.reduces == Reduces::rows || reads_scattered(kernel)) return 1;
+  // Unrolling a long body gains nothing, and takes long to compile.
+  const std::int64_t most = cost < 24 ? 16 : cost < 160 ? 4 : 1;
+  const auto wanted = static_cast<std::int64_t>(16 / std::gcd<std::size_t>(16, widest));
+  return static_cast<int>(std::gcd(std::min(wanted, most), kernel.extent[compiler::column_loop]));
+}
+
+}  // namespace
+
+Geometry choose_geometry(const compiler::Kernel& kernel,
+                         std::span<const compiler::Buffer> buffers) {
+  Geometry geometry{.width = choose_width(kernel, buffers)};
+  const auto [slabs, rows, columns] = kernel.extent;
+  const std::int64_t threads_across = columns / geometry.width;
+  std::int64_t x = block_threads;
+  while (x > 32 && divide_up(threads_across, x) * x > threads_across * 9 / 8 &&
+         rows >= 2 * block_threads / x)
+    x /= 2;
+  if (reads_scattered(kernel) && rows >= 8) x = 32;
+  x = std::min<std::int64_t>(x, divide_up(threads_across, 32) * 32);
+  const std::int64_t y = kernel.reduces == Reduces::rows ? 1 : std::min(block_threads / x, rows);
+  std::array grid = {divide_up(threads_across, x), divide_up(rows, y), std::int64_t{1}};
+
+  if (kernel.reduces == Reduces::nothing) {
+    grid[2] = divide_up(grid[1], grid_limit);
+    grid[1] = divide_up(grid[1], grid[2]);
+  } else {
+    grid[2] = std::min(slabs, grid_limit);
+    const auto budget = std::max<std::int64_t>(1, reduction_blocks / grid[2]);
+    if (kernel.reduces == Reduces::rows_and_columns) grid[0] = std::min(grid[0], budget);
+    grid[1] = std::clamp<std::int64_t>(budget / grid[0], 1, divide_up(grid[1], 4));
+    geometry.parts = static_cast<int>(grid[1] * (kernel.reduces == Reduces::rows ? 1 : grid[0]));
+    for (const auto& result : kernel.results) {
+      const auto elements = static_cast<unsigned>(element_count(buffers[result.buffer].shape));
+      if (geometry.parts > 1) geometry.finish_blocks = std::max(geometry.finish_blocks, elements);
+    }
+  }
+  geometry.block = {static_cast<unsigned>(x), static_cast<unsigned>(y), 1};
+  std::ranges::copy(grid, geometry.grid.begin());
+  return geometry;
+}
+
+}  // namespace texelscope::cuda

@@ -1,0 +1,106 @@
+// One NVRTC compilation, with the embedded kernels/ as its headers.
+#include "engine/cuda/nvrtc.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "engine/core/diagnostic.h"
+
+namespace texelscope::cuda {
+namespace {
+
+template <class GetSize, class Get>
+std::string fetch(nvrtcProgram program, GetSize get_size, Get get) {
+  std::size_t size = 0;
+  get_size(program, &size);
+  std::string bytes(size, '\0');
+  if (size > 0) get(program, bytes.data());
+  return bytes;
+}
+
+// NVRTC's text sizes count a final NUL.
+std::string without_nul(std::string text) {
+  text.erase(text.find_last_not_of('\0') + 1);
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> architectures() {
+  int count = 0;
+  nvrtcGetNumSupportedArchs(&count);
+  std::vector<int> numbers(count);
+  nvrtcGetSupportedArchs(numbers.data());
+  std::vector<std::string> names;
+  for (const int number : numbers) names.push_back(fmt::format("sm_{}", number));
+  return names;
+}
+
+std::string compiler_identity() {
+  int major = 0;
+  int minor = 0;
+  nvrtcVersion(&major, &minor);
+  std::string identity = fmt::format("{}.{} {}", major, minor, fmt::join(compile_flags, " "));
+  for (const auto& header : kernel_headers()) identity += header.bytes;
+  return identity;
+}
+
+Compiled compile(const std::string& source, const CompileOptions& options,
+                 const std::stop_token& stop) {
+  if (const auto known = architectures(); !std::ranges::contains(known, options.architecture)) {
+    throw Error(fmt::format("cannot compile for the architecture \"{}\"", options.architecture),
+                fmt::format("the choices are {}", fmt::join(known, ", ")));
+  }
+  std::vector<std::string> paths;
+  std::vector<const char*> texts;
+  for (const auto& header : kernel_headers()) {
+    paths.push_back(fmt::format("kernels/{}", header.name));
+    texts.push_back(header.bytes.data());
+  }
+  std::vector<const char*> names;
+  for (const auto& path : paths) names.push_back(path.c_str());
+  nvrtcProgram program = nullptr;
+  auto status = nvrtcCreateProgram(&program, source.c_str(), source_name,
+                                   static_cast<int>(texts.size()), texts.data(), names.data());
+  if (status != NVRTC_SUCCESS)
+    throw DeviceError(fmt::format("NVRTC cannot start: {}", nvrtcGetErrorString(status)));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
+                                                                            nvrtcDestroyProgram);
+
+  const auto architecture = "--gpu-architecture=" + options.architecture;
+  std::vector<const char*> flags(std::begin(compile_flags), std::end(compile_flags));
+  flags.push_back(architecture.c_str());
+  if (options.listing) flags.insert(flags.end(), {"--generate-line-info", "--ptxas-options=-v"});
+  std::stop_token token = stop;
+  nvrtcSetFlowCallback(
+      program,
+      [](void* pointer, void*) -> int {
+        return static_cast<std::stop_token*>(pointer)->stop_requested();
+      },
+      &token);
+  status = nvrtcCompileProgram(program, static_cast<int>(flags.size()), flags.data());
+  if (stop.stop_requested()) throw Cancelled();
+  std::string log = without_nul(fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog));
+  if (status != NVRTC_SUCCESS) throw CompileError(nvrtcGetErrorString(status), std::move(log));
+
+  Compiled compiled{fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)};
+  if (options.listing) {
+    compiled.ptx = without_nul(fetch(program, nvrtcGetPTXSize, nvrtcGetPTX));
+    compiled.log = std::move(log);
+  }
+  return compiled;
+}
+
+CompileError::CompileError(std::string_view status, std::string compiler_log)
+    : DeviceError(
+          fmt::format("a generated kernel did not compile ({}), which is a fault in Texelscope",
+                      status),
+          "the CPU back end can run the same script"),
+      log(std::move(compiler_log)) {}
+
+}  // namespace texelscope::cuda

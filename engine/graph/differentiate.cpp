@@ -1,0 +1,192 @@
+// One rule for each kind of node. The rules of elementwise operations are in their table.
+#include "engine/graph/differentiate.h"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+namespace texelscope::graph {
+namespace {
+
+constexpr NodeId zero = -1;
+
+// A node with operators, so that a rule reads as a formula.
+struct Term {
+  Graph* graph = nullptr;
+  NodeId id = zero;
+
+  Term with(Op op, Term other) const { return {graph, graph->map(op, {id, other.id})}; }
+  Term operator-() const { return {graph, graph->map(Op::negative, {id})}; }
+  Term operator-(Term other) const { return with(Op::subtract, other); }
+  Term operator*(Term other) const { return with(Op::multiply, other); }
+  Term operator/(Term other) const { return with(Op::divide, other); }
+  Term operator+(Term other) const {
+    return id == zero ? other : other.id == zero ? *this : with(Op::add, other);
+  }
+};
+
+Term f(Op op, Term a) { return {a.graph, a.graph->map(op, {a.id})}; }
+Term f(Op op, Term a, Term b) { return a.with(op, b); }
+
+Term where(Term condition, Term a, Term b) {
+  return {a.graph, a.graph->map(Op::where, {condition.id, a.id, b.id})};
+}
+
+// A selection and not a product, so that a NaN on the side not taken stays out.
+Term only(Term condition, Term d) {
+  return where(condition, d, {d.graph, d.graph->number(0, (*d.graph)[d.id].dtype)});
+}
+
+class Differentiator {
+ public:
+  Differentiator(Graph& graph, NodeId value, NodeId variable)
+      : graph_(graph), derivatives_(value + 1, zero) {
+    const auto needed = graph.reachable({value});
+    for (NodeId id = variable; id <= value; ++id) {
+      const Node& node = graph[id];
+      if (!needed[id] || !is_float(node.dtype)) continue;
+      bool varies = false;
+      for (const auto operand : node.operands) varies |= derivatives_[operand] != zero;
+      if (id == variable) derivatives_[id] = graph.number(1, node.dtype);
+      if (id != variable && varies) derivatives_[id] = rule(id);
+    }
+  }
+
+  /// Derivatives are stored in any shape that broadcasts to their node's.
+  NodeId whole(NodeId id) {
+    const Node& node = graph_[id];
+    return derivatives_[id] == zero ? graph_.zeros(node.shape, node.dtype)
+                                    : graph_.broadcast(derivatives_[id], node.shape);
+  }
+  bool varies(NodeId id) const { return derivatives_[id] != zero; }
+
+ private:
+  Term term(NodeId id) { return {&graph_, id}; }
+
+  NodeId rule(NodeId id) {
+    const Node& node = graph_[id];
+    if (node.kind == Kind::map) return map_rule(id);
+    if (node.kind == Kind::reduce) return reduce_rule(id);
+    if (node.kind == Kind::sample) return sample_rule(id);
+    // The rest move elements about, so they move derivatives alike.
+    auto operands = node.operands;
+    const auto moved = node.kind == Kind::view ? 1 : operands.size();
+    for (std::size_t i = 0; i < moved; ++i) operands[i] = whole(operands[i]);
+    return graph_.with_operands(id, std::move(operands));
+  }
+
+  NodeId map_rule(NodeId id) {
+    const Node& node = graph_[id];
+    const auto k = [&](double value) { return term(graph_.number(value, node.dtype)); };
+    if (node.op == Op::cast) return graph_.cast(derivatives_[node.operands[0]], node.dtype);
+    if (node.op == Op::where) {
+      const auto side = [&](NodeId from) { return varies(from) ? term(derivatives_[from]) : k(0); };
+      return where(term(node.operands[0]), side(node.operands[1]), side(node.operands[2])).id;
+    }
+    using enum Op;
+    using std::numbers::ln10, std::numbers::ln2;
+    const Term a = term(node.operands.front());
+    const Term b = term(node.operands.back());
+    const Term r = term(id);
+    const Term flat;
+    Term sum;
+    for (std::size_t side = 0; side < node.operands.size(); ++side) {
+      const Term d = term(derivatives_[node.operands[side]]);
+      if (d.id == zero) continue;
+      switch (node.op) {
+#define TEXELSCOPE_ROW(name, function, arity, typing, domain, symbol, cost, by_a, by_b) \
+  case Op::name: sum = sum + (side == 0 ? (by_a) : (by_b)); break;
+        TEXELSCOPE_OPERATIONS(TEXELSCOPE_ROW, TEXELSCOPE_ROW)  // NOLINT(misc-redundant-expression)
+#undef TEXELSCOPE_ROW
+        default: break;
+      }
+    }
+    return sum.id;
+  }
+
+  NodeId reduce_rule(NodeId id) {
+    const Node& node = graph_[id];
+    const auto k = [&](double value) { return term(graph_.number(value, node.dtype)); };
+    const auto total = [&](Term t, Op op = Op::add) {
+      return term(graph_.reduce(op, t.id, node.index));
+    };
+    const Term a = term(node.operands[0]);
+    const Term d = term(whole(a.id));
+    if (node.op == Op::add) return total(d).id;
+    if (node.op != Op::multiply) {  // tied extremes share the derivative
+      const Term extreme = f(Op::equal, a, term(id));
+      return (total(only(extreme, d)) / total(only(extreme, k(1)))).id;
+    }
+    // The zeros are kept apart from the other factors, since they cannot be divided out.
+    const Term is_zero = f(Op::equal, a, k(0));
+    const Term others = where(is_zero, k(1), a);
+    const Term zeros = total(only(is_zero, k(1)));
+    const Term ratio = total(where(is_zero, k(0), d / others));
+    const Term zero_sum = total(only(is_zero, a));
+    const Term zero_slope = total(only(is_zero, d));
+    const Term one_zero = zero_slope + zero_sum * ratio;
+    const Term two_zeros = zero_sum * zero_slope - total(only(is_zero, a * d));
+    const auto has = [&](int count) { return f(Op::equal, zeros, k(count)); };
+    return (total(others, Op::multiply) *
+            where(has(0), ratio, where(has(1), one_zero, only(has(2), two_zeros))))
+        .id;
+  }
+
+  NodeId sample_rule(NodeId id) {
+    const Node& node = graph_[id];
+    const auto& sampler = node.sample.sampler;
+    if (sampler.like != kernels::Like::exact ||
+        std::ssize(node.operands) > sample_coordinates + sampler.dimensions) {
+      throw Error("grad cannot pass through a sample with a `like` preset or antialiasing",
+                  "use like=\"exact\" and antialias=False here", graph_.origin(id).span);
+    }
+    Term sum;
+    if (varies(node.operands[sample_texture]) || varies(node.operands[sample_border])) {
+      auto spec = node.sample;
+      auto operands = node.operands;
+      spec.sampler.unorm = false;
+      for (const int i : {sample_texture, sample_border}) operands[i] = whole(operands[i]);
+      sum = term(graph_.sample(spec, std::move(operands), node.shape));
+    }
+    if (sampler.filter == kernels::Filter::nearest) return sum.id;
+    const auto add_term = [&](const SampleSpec& spec, NodeId operand) {
+      sum = sum + term(graph_.sample(spec, node.operands, node.shape)) *
+                      term(graph_.cast(derivatives_[operand], node.dtype));
+    };
+    const int degree = sampler.filter == kernels::Filter::linear     ? 1
+                       : sampler.filter == kernels::Filter::lanczos3 ? kernels::max_derivative + 1
+                                                                     : 3;
+    for (int axis = 0; axis < sampler.dimensions; ++axis) {
+      const NodeId coordinate = node.operands[sample_coordinates + axis];
+      if (varies(coordinate) && sampler.derivative[axis] < degree) {
+        auto spec = node.sample;
+        if (++spec.sampler.derivative[axis] > kernels::max_derivative) {
+          throw Error(
+              fmt::format("lanczos3 has derivatives up to order {} here", kernels::max_derivative),
+              "use another filter");
+        }
+        add_term(spec, coordinate);
+      }
+      if (sampler.filter == kernels::Filter::cubic && varies(node.operands[sample_cubic_a]) &&
+          !sampler.by_cubic_a[axis]) {
+        auto spec = node.sample;
+        spec.sampler.by_cubic_a[axis] = true;
+        add_term(spec, node.operands[sample_cubic_a]);
+      }
+    }
+    return sum.id;
+  }
+
+  Graph& graph_;
+  std::vector<NodeId> derivatives_;
+};
+
+}  // namespace
+
+std::optional<NodeId> differentiate(Graph& graph, NodeId value, NodeId variable) {
+  Differentiator differentiator(graph, value, variable);
+  if (!differentiator.varies(value)) return std::nullopt;
+  return differentiator.whole(value);
+}
+
+}  // namespace texelscope::graph

@@ -1,0 +1,51 @@
+// A checked script: its graph, and what it declares.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/core/script.h"
+#include "engine/language/value.h"
+
+namespace texelscope::language {
+
+/// A piece of the script and its value. One in a loop or a function has a trace for each time.
+struct Trace {
+  Span span;
+  Array array;
+};
+
+/// One evaluation of a `sample` call.
+struct SampleTrace {
+  int call;  // in Checked::samples
+  NodeId node;
+};
+
+struct Checked {
+  std::string text;
+  graph::Graph graph;
+  Size canvas;
+  std::optional<NodeId> x, y;  // the canvas's, if the script uses them
+  double time = 0;             // argument 0
+  std::vector<Param> params;   // their components are arguments 1, 2...
+  std::vector<Input> inputs;
+  std::vector<SampleCall> samples;
+  std::vector<Diagnostic> warnings;
+  std::vector<Variable> variables;
+  std::vector<Array> values;  // of the variables
+  std::optional<int> result;  // among the variables
+  std::vector<Trace> traces;  // in the order of evaluation: operands first
+  std::vector<SampleTrace> sample_traces;
+};
+
+/// Throws Error. `options.loader` must be set if the script reads files.
+Checked check(std::string text, const ScriptOptions& options);
+
+/// The last variable of that name; for "", the result. Throws Error if there is none.
+int find_variable(const Checked& checked, const std::string& name);
+
+/// The argument that holds the first component of a param.
+int first_argument(const std::vector<Param>& params, int param);
+
+}  // namespace texelscope::language

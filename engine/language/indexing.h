@@ -1,0 +1,19 @@
+// Reading and writing parts of arrays: slices, look-ups, masks and swizzles.
+#pragma once
+
+#include "engine/language/context.h"
+
+namespace texelscope::language {
+
+Value subscript(Context& context, const Value& base, const Value& index);
+
+/// `base` with `base[index] = value` done to it.
+Value assign_subscript(Context& context, const Value& base, const Value& index, const Value& value);
+
+/// Whether `name` is made of one to four of the letters rgba, or of xyzw.
+bool is_swizzle(std::string_view name);
+Array swizzle(Context& context, const Array& base, std::string_view name);
+Array assign_swizzle(Context& context, const Array& base, std::string_view name,
+                     const Array& value);
+
+}  // namespace texelscope::language

@@ -1,0 +1,76 @@
+// Runs a script's syntax once, building its graph: loops unroll, and functions are inlined.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "engine/language/builtins.h"
+
+namespace texelscope::language {
+
+using Scope = std::map<std::string, Value, std::less<>>;
+
+struct Function {
+  const Statement* definition;
+  std::vector<Argument> defaults;
+  Scope captured;  // the enclosing function's names, if there is one
+};
+
+class Interpreter {
+ public:
+  explicit Interpreter(Context& context) : context_(context) {}
+
+  /// Returns the value of a `return`.
+  std::optional<Value> run(const std::vector<Statement>& statements);
+  Value evaluate(const Expression& expression);
+  /// Evaluates text that is not the script's, with the built-in names and `scope` alone.
+  Value evaluate_foreign(const Expression& expression, Scope scope = {});
+
+  Scope globals;
+  Scope settings;  // values that replace the first top-level assignment to each name
+
+ private:
+  struct Frame {
+    Scope* locals = nullptr;  // null at the top level
+    bool foreign = false;
+  };
+
+  // statements.cpp
+  std::optional<Value> run(const Statement& statement);
+  void assign_statement(const Statement& statement);
+  void augment(const Statement& statement);
+  void assign(const Expression& target, const Value& value, const Statement* statement);
+  void declare(const std::string& name, Span name_text, const Statement& statement,
+               const Value& value);
+  void define(const Statement& statement);
+  bool condition(const Expression& expression);
+
+  // expressions.cpp
+  Value evaluate_form(const Expression& expression);
+  std::vector<Value> evaluate_items(const std::vector<Expression>& items);
+  Value look_up(const std::string& name, bool numpy);
+  const Value* find(std::string_view name) const;
+  bool is_numpy(const Expression& expression) const;
+  Value unary(const Expression& expression);
+  Value chain(const Expression& expression);
+  Value binary(const std::string& symbol, const Value& a, const Value& b);
+  Value conditional(const Expression& expression);
+  Value comprehension(const Expression& expression);
+  Value attribute(const Value& base, const std::string& name);
+  Array scalar_truth(const Value& value, std::string_view hint);
+  void trace(const Value& value);
+  void point_at(Span span);
+
+  // calls.cpp
+  Value call(const Expression& expression);
+  Value call_builtin(const Builtin& builtin, std::vector<Argument> given, bool qualified);
+  Value call_function(const Function& function, std::vector<Argument> given);
+
+  Context& context_;
+  Frame frame_;
+  std::vector<const Statement*> active_;  // functions being inlined
+  int depth_ = 0;
+  int loops_ = 0;
+};
+
+}  // namespace texelscope::language

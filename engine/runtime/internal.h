@@ -1,0 +1,25 @@
+// What the engine's own tools need beyond the installed headers.
+#pragma once
+
+#include "engine/compiler/plan.h"
+#include "engine/language/checked.h"
+#include "engine/runtime/engine.h"
+
+namespace texelscope {
+
+/// Nodes to compute, in a program's graph or a copy of it with more nodes.
+struct Request {
+  graph::Graph graph;
+  std::vector<graph::NodeId> roots;
+  std::vector<Layout> layouts;  // for each root; it may be left empty
+};
+
+/// Throws Error.
+Request make_request(const Program& program, const std::vector<Output>& outputs);
+
+/// As compiler::evaluate_on_host takes them: time, then the params' components.
+/// Throws Error if they are not the program's.
+void flatten_arguments(const Program& program, const Arguments& arguments,
+                       std::vector<double>& flat);
+
+}  // namespace texelscope
