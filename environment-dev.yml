@@ -8,3 +8,4 @@ dependencies:
   - mypy=2.3
   - shellcheck=0.11
   - numpy=2.4
+  - rattler-build=0.63

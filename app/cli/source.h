@@ -1,0 +1,46 @@
+// SOURCE: a script, and the options that every command which runs one shares.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "engine/runtime/engine.h"
+
+namespace texelscope::cli {
+
+class Flags;
+
+/// Splits "NAME=VALUE"; nothing if `text` does not begin with a name and `=`.
+std::optional<std::pair<std::string, std::string>> split_assignment(std::string_view text);
+
+class Source {
+ public:
+  // As given on the command line.
+  std::vector<std::filesystem::path> files;
+  std::optional<std::string> expression;
+  ScriptOptions options;
+  BackendKind backend = BackendKind::automatic;
+
+  void declare(Flags& flags);
+
+  /// Throws UsageError unless there is either a file or `-e`.
+  void require() const;
+  /// The script, read on the first call, which also sets `options.folder`.
+  const std::string& text();
+  /// Checks the script, loads its inputs and prints its warnings.
+  Program program();
+  /// The same, while the back end starts.
+  std::pair<Program, Engine> program_and_engine();
+
+  /// With its place in the script, once that has been read.
+  std::string render(const Diagnostic& diagnostic, std::string_view severity = "error") const;
+
+ private:
+  std::optional<std::string> text_;
+};
+
+}  // namespace texelscope::cli

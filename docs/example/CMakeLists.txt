@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.20)
+project(enlarge LANGUAGES CXX)
+
+find_package(texelscope 0.1 REQUIRED)
+add_executable(enlarge enlarge.cpp)
+target_link_libraries(enlarge PRIVATE texelscope::texelscope)

@@ -1,0 +1,74 @@
+# rattler-build build --recipe packaging/recipe.yaml --channel conda-forge --output-dir build-conda
+# The versions follow environment.yml; tests/install checks that they agree.
+package:
+  name: texelscope
+  version: 0.1.0
+
+source:
+  path: ..
+
+build:
+  number: 0
+  script:
+    - >-
+      cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release
+      -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_PREFIX_PATH="$PREFIX"
+      -DCMAKE_CXX_FLAGS= -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" -DTEXELSCOPE_TESTS=OFF
+    - cmake --build build --parallel "$CPU_COUNT"
+    - cmake --install build --strip
+
+requirements:
+  build:
+    - gxx_linux-64 14.4.*
+    - sysroot_linux-64 2.28.*
+    - cmake 4.4.*
+    - ninja 1.13.*
+    - shaderc 2026.2.*
+  host:
+    - cuda-version 13.0.*
+    - cuda-nvcc-tools 13.0.*
+    - cuda-crt-dev_linux-64 13.0.*
+    - cuda-nvrtc-dev 13.0.*
+    - cuda-cudart-dev 13.0.*
+    - cuda-cudart-static 13.0.*
+    - libvulkan-headers 1.4.*
+    - libvulkan-loader 1.4.*
+    - vulkan-memory-allocator 3.3.*
+    - glfw 3.5.*
+    - imgui 1.92.*
+    - implot 0.17.*
+    - glm 1.0.*
+    - font-ttf-ubuntu 0.83.*
+    - font-ttf-source-code-pro 2.038.*
+    - libopenimageio 3.1.*
+    - libtiff 4.7.*
+    - libwebp-base 1.6.*
+    - libhwy 1.4.*
+    - tbb-devel 2023.1.*
+    - sleef 3.9.*
+    - fmt 12.2.*
+    - cli11 2.7.*
+    - nlohmann_json 3.12.*
+    - dlpack 1.3.*
+    - xxhash 0.8.*
+  run:
+    - cuda-version 13.0.*
+    - cuda-nvdisasm 13.0.*
+    - mesa-lavapipe 26.2.*
+
+tests:
+  - script:
+      - texelscope eval "$PREFIX/share/texelscope/examples/swirl.texel" -o swirl.png
+      - texelscope screenshot "$PREFIX/share/texelscope/examples/swirl.texel" -o viewer.png
+  - package_contents:
+      bin: [texelscope]
+      lib: [texelscope]
+      include: [texelscope/texelscope.h]
+      files:
+        - share/applications/texelscope.desktop
+        - share/icons/hicolor/scalable/apps/texelscope.svg
+
+about:
+  summary: A live workbench for GPU texture sampling
+  license: MIT
+  license_file: LICENSE
