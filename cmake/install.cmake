@@ -24,6 +24,8 @@ endforeach()
 target_compile_features(texelscope_library INTERFACE cxx_std_20)
 # The CUDA runtime inside it must not meet the one in a user's program.
 target_link_options(texelscope_library PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+# Conda's linker looks for the library's dependencies only under its sysroot; the loader finds them.
+target_link_options(texelscope_library INTERFACE LINKER:--allow-shlib-undefined)
 set_target_properties(texelscope_library PROPERTIES
   OUTPUT_NAME texelscope EXPORT_NAME texelscope LINKER_LANGUAGE CXX INSTALL_RPATH_USE_LINK_PATH ON
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -44,7 +44,7 @@ Report measure(const Program& program, const Engine& engine, std::int64_t runs) 
   report.add("shape", result.shape);
   report.add("dtype", std::string(name_of(result.dtype)));
   report.add("kernels", statistics.kernels);
-  report.add("compiled", statistics.compiled, "of them were in no cache");
+  report.add("compiled", statistics.compiled, "(kernels that were in no cache)");
   report.add("compile_ms", statistics.compile_ms);
   report.add("runs", std::ssize(times));
   report.add("median_ms", median);

@@ -50,6 +50,14 @@ std::string usage(const Command& command) {
          "`texelscope COMMAND --help` lists a command's own options.";
 }
 
+// CLI11 reads "[[11]]" as an escaped "[1]", but here it is a script.
+void escape_brackets(std::string& argument) {
+  if (!argument.starts_with("[[") || !argument.ends_with("]]")) return;
+  std::string doubled;
+  for (const char c : argument) doubled.append(2, c);
+  argument = doubled;
+}
+
 int execute(const Command& command, std::vector<std::string> arguments, Source& source) {
   const bool is_viewer = command.name.empty();
   CLI::App app(is_viewer ? "Texelscope: a live workbench for GPU texture sampling."
@@ -63,6 +71,7 @@ int execute(const Command& command, std::vector<std::string> arguments, Source& 
   Flags flags(app, source);
   const auto action = command.declare(flags);
   try {
+    std::ranges::for_each(arguments, escape_brackets);
     std::ranges::reverse(arguments);
     app.parse(arguments);
   } catch (const CLI::Success& request) {

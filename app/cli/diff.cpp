@@ -35,10 +35,10 @@ int compare(const Asset& a, const Asset& b, const Settings& settings) {
   }
   const auto found = io::difference(a.tensor, b.tensor, options);
   report.add("equal", found.differing == 0,
-             fmt::format("(within atol {} and rtol {})", options.atol, options.rtol));
+             fmt::format("(atol {}, rtol {})", options.atol, options.rtol));
   report.add("elements", found.count);
   report.add("differing", found.differing);
-  report.add("non_finite", found.non_finite, "NaNs or infinities that the other file lacks");
+  report.add("non_finite", found.non_finite, "(NaNs or infinities in one file only)");
   report.add("max_error", found.max_error);
   if (found.max_error > 0) report.add("max_at", found.max_at);
   report.add("rmse", found.rmse);

@@ -45,13 +45,15 @@ void check_sweeps(std::span<const Sweep> sweeps, const NamedValues& settings) {
 int evaluate(Source& source, Settings& settings) {
   auto& exports = settings.exports;
   if (exports.empty()) exports.push_back({"", "-"});
-  settle_formats(exports, settings.depth, settings.quality);
   source.require();
   const auto& inputs = source.options.inputs;
   if (is_batch(inputs, settings.sweeps, exports)) {
     check_sweeps(settings.sweeps, source.options.settings);
-    return run_batch(source, plan_jobs(inputs, settings.sweeps, exports), settings.batch);
+    auto jobs = plan_jobs(inputs, settings.sweeps, exports);
+    for (auto& job : jobs) settle_formats(job.exports, settings.depth, settings.quality);
+    return run_batch(source, std::move(jobs), settings.batch);
   }
+  settle_formats(exports, settings.depth, settings.quality);
   if (settings.batch.resume || settings.batch.shards > 1) {
     throw UsageError("--resume and --shard need a batch: --range, or {stem} in an output's path");
   }

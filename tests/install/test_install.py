@@ -65,7 +65,8 @@ class Installed(unittest.TestCase):
         (self.folder / "p").symlink_to(self.prefix)  # nvcc splits options at spaces
         source = ROOT / "tests/install/tensors.cu"
         flags = ["-std=c++20", "-Werror=all-warnings", "-Ip/include", "-Lp/lib", "-ltexelscope"]
-        run("nvcc", source, *flags, "-Xlinker=-rpath,p/lib", "-o", "tensors", cwd=self.folder)
+        flags.append("-Xlinker=-rpath,p/lib,--allow-shlib-undefined")
+        run("nvcc", source, *flags, "-o", "tensors", cwd=self.folder)
         done = run("./tensors", cwd=self.folder)
         expected = [
             "N (0,) []",
