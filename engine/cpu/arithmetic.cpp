@@ -51,6 +51,10 @@ HWY_INLINE void set_lane(void* to, int i, T value) {
     for (int i = 0; i < lanes; i += static_cast<int>(Lanes(d))) {                          \
       Store(vector_##function(TEXELSCOPE_VECTORS_##arity), d, static_cast<T*>(out) + i);   \
     }                                                                                      \
+    for (int i = 0; overflows_early(Op::name) && i < lanes; ++i) {                         \
+      if (std::isfinite(lane<T>(out, i))) continue;                                        \
+      set_lane(out, i, kernels::function(TEXELSCOPE_ARGUMENTS_##arity));                   \
+    }                                                                                      \
   }
 #define TEXELSCOPE_VECTORS_1 Load(d, static_cast<const T*>(a) + i)
 #define TEXELSCOPE_VECTORS_2 TEXELSCOPE_VECTORS_1, Load(d, static_cast<const T*>(b) + i)

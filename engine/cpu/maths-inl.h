@@ -34,6 +34,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::Vec<hn::ScalableTag<float>>;
 using Doubles = hn::Vec<hn::ScalableTag<double>>;
 
+/// SLEEF gives infinity or NaN for the largest arguments of these, where there is a finite answer.
+constexpr bool overflows_early(graph::Op op) {
+  using enum graph::Op;
+  return op == sinh || op == cosh || op == arcsinh || op == arccosh || op == log1p;
+}
+
 // sleef.h declares these only when a whole file is compiled for their instruction set.
 #define TEXELSCOPE_SLEEF_1(V, function, symbol)         \
   extern "C" decltype(V::raw) symbol(decltype(V::raw)); \

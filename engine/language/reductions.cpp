@@ -241,6 +241,13 @@ Array matrix_product(Context& context, const Array& a, const Array& b) {
         left.back() == right.back() ? "to apply a matrix M to each pixel of v, write v @ M.T"
                                     : "the last size of a must be the second last of b");
   }
+  if (left.size() == max_rank && right.size() == 2) {  // no room for another axis
+    left.pop_back();
+    const NodeId rows = context.graph.reshape(a.node, {element_count(left), inner});
+    const Array flat = matrix_product(context, {rows, a.weak}, b);
+    left.push_back(right[1]);
+    return {context.graph.reshape(flat.node, left), flat.weak, a.layout};
+  }
   // (..., n, k, 1) * (..., 1, k, m), summed over k.
   if (!column) left.push_back(1);
   if (!column && !row) right.insert(right.end() - 2, 1);

@@ -209,7 +209,13 @@ Array repeated(Context& context, Array a, int axis, std::int64_t times, bool til
   if (times == 1) return a;
   Shape shape = context.shape(a);
   Shape split = shape;
-  const auto extra = split.insert(split.begin() + axis + !tile, 1);
+  int place = axis;
+  if (shape.size() == max_rank) {  // make room for it
+    const auto at = shape.begin() + axis;
+    split = {element_count({shape.begin(), at}), *at, element_count({at + 1, shape.end()})};
+    place = 1;
+  }
+  const auto extra = split.insert(split.begin() + place + !tile, 1);
   const NodeId narrow = context.graph.reshape(a.node, split);
   *extra = times;
   const NodeId wide = context.graph.broadcast(narrow, split);

@@ -1,0 +1,66 @@
+"""Times Texelscope beside its peers on random data, after checking that their results agree."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from peers import PEERS
+from workloads import WORKLOADS, Array, Workload
+
+SIZES = {"cuda": (7680, 4320), "cpu": (3840, 2160)}
+
+
+def run_texelscope(
+    options: argparse.Namespace, workload: Workload, inputs: dict[str, Array]
+) -> tuple[dict[str, Any], Array]:
+    with tempfile.TemporaryDirectory() as folder:
+        source = ["-e", workload.script, "--backend", options.backend]
+        for name, array in inputs.items():
+            np.save(Path(folder, name), array)
+            source += ["-i", f"{name}={folder}/{name}.npy"]
+        report = json.loads(subprocess.check_output([options.program, "bench", *source, "--json"]))
+        subprocess.check_call([options.program, "eval", *source, "-o", f"{folder}/out.npy"])
+        return report, np.load(Path(folder, "out.npy"))
+
+
+def error_between(ours: Array, theirs: Array) -> float:
+    if theirs.ndim == 0:  # peers compute the moment, and not its derivative
+        return float(abs(ours[0] / theirs - 1))
+    return float(np.abs(ours - theirs).max())
+
+
+def measure(options: argparse.Namespace, workload: Workload) -> dict[str, Any]:
+    inputs = workload.inputs(*SIZES[options.backend])
+    report, ours = run_texelscope(options, workload, inputs)
+    times = {"Texelscope": report["median_ms"], "copy": report["copy_ms"]}
+    for name, peer in PEERS[options.backend].items():
+        skipped = {name, f"{workload.name}:{name}"} & set(options.skip)
+        if skipped or not (runner := peer(workload, inputs)):
+            continue
+        error = error_between(ours, runner.to_numpy(runner.run()))
+        if not error <= max(workload.tolerance, runner.tolerance):
+            sys.exit(f"{workload.name}: {name} differs from Texelscope by {error}")
+        times[name] = runner.median_ms(options.backend == "cuda")
+    row = {"workload": workload.name, "device": report["device"]}
+    return row | {"compile_ms": report["compile_ms"], "ms": times}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("backend", choices=SIZES)
+    parser.add_argument("--program", default="build/texelscope")
+    parser.add_argument("--only", nargs="+", choices=[workload.name for workload in WORKLOADS])
+    parser.add_argument("--skip", nargs="+", default=[], metavar="[WORKLOAD:]PEER")
+    options = parser.parse_args()
+    for workload in WORKLOADS:
+        if not options.only or workload.name in options.only:
+            print(json.dumps(measure(options, workload)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+texelscope_tests(engine FOLDERS language compiler cuda runtime LIBRARIES texelscope_runtime)

@@ -1,0 +1,143 @@
+// Random programs against real NumPy, and the table of small cases.
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "engine/core/files.h"
+#include "tests/support/backends.h"
+
+namespace texelscope {
+namespace {
+
+using nlohmann::json;
+
+struct Case {
+  std::string script;
+  ScriptOptions options;
+  Tensor expected;
+  std::string printed;
+  double ulps;
+  double slack;
+  bool signed_zeros;
+};
+
+Tensor unpack(const json& packed) {
+  Tensor tensor(packed["shape"].get<Shape>(), "", *dtype_named(packed["dtype"].get<std::string>()));
+  const char* hex = packed["hex"].get_ref<const std::string&>().c_str();
+  auto* bytes = tensor.data<unsigned char>();
+  for (const auto* end = bytes + tensor.bytes(); bytes < end; hex += 2) {
+    *bytes++ = ((hex[0] & 15) + 9 * (hex[0] >> 6)) << 4 | ((hex[1] & 15) + 9 * (hex[1] >> 6));
+  }
+  return tensor;
+}
+
+int setting(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text ? std::stoi(text) : otherwise;
+}
+
+// TEXELSCOPE_SEED and TEXELSCOPE_PROGRAMS choose other programs, or more.
+template <class Check>
+void for_each_case(int count, Check check) {
+  count = setting("TEXELSCOPE_PROGRAMS", count);
+  const auto command = fmt::format("python3 tests/language/random_programs.py {} {}",
+                                   setting("TEXELSCOPE_SEED", 0), count);
+  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"),
+                                                   pclose);  // NOLINT(bugprone-command-processor)
+  std::vector<char> line(16 << 20);
+  int seen = 0;
+  while (std::fgets(line.data(), static_cast<int>(line.size()), pipe.get())) {
+    const json row = json::parse(line.data(), line.data() + std::strlen(line.data()));
+    Case next{row["script"], {},           unpack(row["expected"]), row["printed"],
+              row["ulps"],   row["slack"], row["signed_zeros"]};
+    std::string context = fmt::format("program {}\n{}", seen++, next.script);
+    for (const auto& [name, packed] : row["inputs"].items()) {
+      const Tensor& input = next.options.tensors.emplace_back(name, unpack(packed)).second;
+      context +=
+          fmt::format("\n# {}: {} {}", name, name_of(input.dtype()), to_string(input.shape()));
+    }
+    SCOPED_TRACE(context);
+    EXPECT_NO_THROW(check(next));
+  }
+  EXPECT_EQ(seen, count);
+}
+
+double spacing(double value, DType type) {
+  const int digits = type == DType::float16 ? 10 : type == DType::float32 ? 23 : 52;
+  const int lowest = type == DType::float16 ? -14 : type == DType::float32 ? -126 : -1022;
+  return std::ldexp(1.0, std::max(std::ilogb(value), lowest) - digits);
+}
+
+void expect_agreement(const Tensor& result, const Case& wanted) {
+  const DType type = wanted.expected.dtype();
+  ASSERT_EQ(name_of(result.dtype()), name_of(type));
+  ASSERT_EQ(result.shape(), wanted.expected.shape());
+  if (std::memcmp(result.data(), wanted.expected.data(), result.bytes()) == 0) return;
+  ASSERT_TRUE(is_float(type)) << result << "\nis not\n" << wanted.expected;
+  const auto got = test::elements(result);
+  const auto expected = test::elements(wanted.expected);
+  const bool exact = wanted.ulps == 0 && wanted.slack == 0;
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    const double a = got[i];
+    const double b = expected[i];
+    if (std::isnan(a) && std::isnan(b)) continue;
+    if (a == b && (!exact || !wanted.signed_zeros || std::signbit(a) == std::signbit(b))) continue;
+    ASSERT_TRUE(!exact && std::isfinite(b) &&
+                std::abs(a - b) <= wanted.slack + wanted.ulps * spacing(b, type))
+        << fmt::format("element {} is {}, not {}", i, a, b);
+  }
+}
+
+class NumPy : public test::OnEachBackend {};
+RUN_ON_EACH_BACKEND(NumPy);
+
+TEST_P(NumPy, RandomProgramsGiveTheSameShapeTypeAndValues) {
+#ifdef __SANITIZE_ADDRESS__
+  const int count = 300;
+#else
+  const int count = GetParam() == BackendKind::cpu ? 2500 : 200;
+#endif
+  for_each_case(
+      count, [](const Case& next) { expect_agreement(evaluate(next.script, next.options), next); });
+}
+
+TEST_P(NumPy, TheTableOfLanguageCasesPasses) {
+  int seen = 0;
+  for (const json& row : json::parse(read_file("tests/language/cases.json"))) {
+    if (row["topic"] != "language") continue;
+    SCOPED_TRACE(row["name"].get<std::string>());
+    ++seen;
+    const std::string script = row["script"];
+    for (const std::string word : row.value("error", json::array())) {
+      EXPECT_THAT([&] { evaluate(script); },
+                  testing::ThrowsMessage<Error>(testing::HasSubstr(word)));
+    }
+    if (row.contains("error")) continue;
+    const Tensor result = evaluate(script);
+    EXPECT_EQ(name_of(result.dtype()), row.value("dtype", "float64"));
+    if (row.contains("shape")) {
+      EXPECT_EQ(result.shape(), row["shape"].get<Shape>());
+    } else {
+      EXPECT_THAT(test::elements(result),
+                  testing::Pointwise(testing::DoubleNear(row.value("atol", 0.0)),
+                                     row["expect"].get<std::vector<double>>()));
+    }
+  }
+  EXPECT_EQ(seen, 12);
+}
+
+TEST(Printing, TensorsReadAsNumPyPrintsThem) {
+  for_each_case(300, [](const Case& next) { EXPECT_EQ(to_string(next.expected), next.printed); });
+}
+
+TEST(GeneratedKernels, ThoseOfRandomProgramsCompile) {
+  for_each_case(60, [](const Case& next) {
+    test::expect_kernels_compile(Program(next.script, next.options));
+  });
+}
+
+}  // namespace
+}  // namespace texelscope

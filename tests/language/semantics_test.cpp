@@ -1,0 +1,201 @@
+// What the language adds to NumPy, or does differently.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "engine/core/files.h"
+#include "tests/support/backends.h"
+
+namespace texelscope {
+namespace {
+
+using testing::DoubleNear;
+using testing::ElementsAre;
+using testing::Pointwise;
+
+class Language : public test::OnEachBackend {};
+RUN_ON_EACH_BACKEND(Language);
+
+// A `python` block in the reference is a script, whose last comments say what it prints.
+TEST_P(Language, TheReferencesExamplesGiveWhatItSays) {
+  const std::string page = read_file("docs/language.md");
+  int examples = 0;
+  for (auto at = page.find("```python\n"); at != std::string::npos;
+       at = page.find("```python\n", at)) {
+    at += 10;
+    const std::string script = page.substr(at, page.find("```", at) - at);
+    SCOPED_TRACE(script);
+    std::string expected;
+    for (auto line = script.find("#> "); line != std::string::npos;
+         line = script.find("#> ", line + 1)) {
+      expected += (expected.empty() ? "" : "\n") +
+                  script.substr(line + 3, script.find('\n', line) - line - 3);
+    }
+    std::string printed;
+    try {
+      const Tensor result = evaluate(script, {.folder = "assets/examples"});
+      printed = fmt::format("{} {}", name_of(result.dtype()), to_string(result.shape()));
+      if (expected != printed) printed += "\n" + to_string(result);
+    } catch (const Error& error) {
+      printed =
+          fmt::format("error: {}\nhint: {}", error.diagnostic().message, error.diagnostic().hint);
+    }
+    EXPECT_EQ(printed, expected);
+    ++examples;
+  }
+  EXPECT_GE(examples, 20);
+}
+
+TEST_P(Language, FloatsSaturateToEveryIntegerType) {
+  const std::string source = "(float32([nan, inf, -inf, 1e30, -1e30, -1.9, 1.9]))";
+  for (const int bits : {8, 16, 32, 64}) {
+    const double top = std::ldexp(1, bits - 1);
+    EXPECT_THAT(values(fmt::format("int{}{}", bits, source)),
+                ElementsAre(0, top - 1, -top, top - 1, -top, -1, 1));
+    EXPECT_THAT(values(fmt::format("uint{}{}", bits, source)),
+                ElementsAre(0, 2 * top - 1, 0, 2 * top - 1, 0, 0, 1));
+  }
+}
+
+TEST_P(Language, NormalisedIntegersAreExactlyTheirQuotients) {
+  for (const auto& [type, top] : {std::pair(DType::uint8, 255), std::pair(DType::uint16, 65535)}) {
+    Tensor all({top + 1}, "", type);
+    std::vector<double> expected;
+    for (int i = 0; i <= top; ++i) {
+      all.set({i}, i);
+      expected.push_back(static_cast<float>(i) / static_cast<float>(top));
+    }
+    const ScriptOptions options{.loader = [&](const auto&, int) { return Asset{all, true}; }};
+    EXPECT_EQ(values("load('all')", options), expected);
+    EXPECT_EQ(
+        values(fmt::format("sample(load('all'), arange({}, dtype=float32))", top + 1), options),
+        expected);
+  }
+}
+
+TEST_P(Language, LookUpsOutOfRangeTakeTheNearestEnd) {
+  for (const auto* type : {"int8", "int32", "int64"}) {
+    EXPECT_THAT(values(fmt::format(
+                    "float32([1, 2, 3, 4, 5])[{}(float64([-inf, -6, -5, -1, 4, 5, inf]))]", type)),
+                ElementsAre(1, 1, 1, 5, 5, 5, 5));
+  }
+  EXPECT_THAT(values("float32([1, 2, 3])[uint64(float64([1, inf]))]"), ElementsAre(2, 3));
+}
+
+TEST_P(Language, RandomIsSplitMix64OfThePosition) {
+  // The generator's published first outputs for the seed 0.
+  const auto unit = [](std::uint64_t bits) {
+    return std::ldexp(static_cast<double>(bits >> 11), -53);
+  };
+  EXPECT_THAT(
+      values("random(3, dtype=float64)"),
+      ElementsAre(unit(0xE220A8397B1DCDAF), unit(0x6E789E6AA1B965F4), unit(0x06C45D188009454F)));
+  EXPECT_THAT(values("r = random(seed=5); [mean(r), std(r), mean(r == random(seed=6))]"),
+              Pointwise(DoubleNear(2e-3), {0.5, std::sqrt(1.0 / 12), 0.0}));
+}
+
+TEST_P(Language, MasksSelectForReductions) {
+  const std::string start =
+      "a = float32(arange(60)).reshape(20, 3); a[0] = nan; m = a[:, 0] > 50; ";
+  EXPECT_THAT(values(start + "[mean(a[m]), min(a[m]), max(a[a < 9]), sum(a[~isnan(a)] > 55)]"),
+              ElementsAre(55, 51, 8, 4));
+  EXPECT_THAT(values(start + "a[m].mean(axis=0)"), ElementsAre(54, 55, 56));
+  EXPECT_THAT(values(start + "a[m] = a[m].mean(); a[17:, 1]"), ElementsAre(55, 55, 55));
+}
+
+TEST_P(Language, SamplingFindsNamedAxes) {
+  const std::string batch =
+      "t = array(float32(arange(120)).reshape(2, 3, 4, 5), layout='NCHW'); size(5, 4); ";
+  const Tensor sampled = evaluate(batch + "sample(t, x, y)");
+  EXPECT_EQ(sampled.layout(), "NHWC");
+  EXPECT_EQ(test::elements(sampled), values(batch + "t.transpose(0, 2, 3, 1)"));
+  EXPECT_THAT(values(batch + "sample(t[1], 0.5, 1.5)"), ElementsAre(68, 88, 108));
+}
+
+TEST_P(Language, ALongSumIsAccurateAndRepeats) {
+#ifdef __SANITIZE_ADDRESS__
+  const double count = 1e6;
+#else
+  const double count = 1e8;
+#endif
+  // Adding 0.1 in float32 would stall at 2^21.
+  auto evaluator =
+      engine().prepare(Program(fmt::format("sum(float32(arange({:.0f}) & 1) * 0.1)", count)));
+  const double total = evaluator.run()[0].at({});
+  EXPECT_EQ(total, static_cast<float>(count / 2 * 0.1F));
+  auto noise = engine().prepare(Program("sum(random((700, 900), dtype=float64) - 0.5)"));
+  const double first = noise.run()[0].at({});
+  for (int run = 0; run < 5; ++run) {
+    noise.invalidate();
+    EXPECT_EQ(noise.run()[0].at({}), first);
+  }
+}
+
+TEST_P(Language, ArraysHoldMoreThanTwoToThe31Elements) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "too slow under the sanitizers";
+#endif
+  const Program program(
+      "a = uint8(arange(32769))[:, None] + uint8(arange(65537)); b = a[::-1, ::-1][:2, :2]");
+  auto evaluator = engine().prepare(program, {{"a"}, {"b"}});
+  const auto& results = evaluator.run();
+  EXPECT_GT(results[0].size(), std::int64_t{1} << 31);
+  EXPECT_EQ(results[0].at({32768, 65535}), 255);
+  EXPECT_EQ(results[0].at({32767, 7}), 6);
+  EXPECT_THAT(test::elements(results[1]), ElementsAre(0, 255, 255, 254));
+}
+
+TEST_P(Language, GradAgreesWithFiniteDifferences) {
+  std::vector<std::string> formulas = {
+      "a * p - p / (a + 1) + -p",
+      "(a + p) % 0.37 + fmod(a, p) + a % p",
+      "abs(a - p) + copysign(p, a - 0.5)",
+      "minimum(a, p) * maximum(p, a) + fmin(a, p) + 2 * fmax(p, a)",
+      "(a + 1) ** p + p ** a + (a - p) ** 5",
+      "hypot(a, p) + arctan2(a, p) + arctan2(p, a)",
+      "arccosh(a + p + 1)",
+      "where(a > 0.5, p * p, sin(p))",
+      "clip(a * p, 0.1, 0.2) + smoothstep(0, p, a) + mix(a, p, p) + fract(a * p)",
+      "normalize(vec(a[:, :2], p))",
+      "srgb_to_linear(a * p) + linear_to_srgb(a * p)",
+      "sum(exp(a * p), axis=0) + mean(a * p) * std(a ** p)",
+      "max(sin(a * p * 9), axis=1) + min(cos(a + p))",
+      "prod(a + p, axis=1)",
+      "prod(where(a == a[0, 0], p - 0.41, a + p))",
+      "(a * p) @ (a + p).T",
+      "concatenate([a, roll(a * p, 2, 1)[::-1]]).reshape(-1)[::3]",
+      "b = a * p; b[1:, ::2] = p * p; b[a > 0.8] *= p; b[int32(a[0] * 5)]",
+      "grad(grad(exp(a * p) * p, p), p)",
+      "sample(a, a * 7, a * 3, filter='cubic', cubic_a=-p)",
+      "sample(a * p, a * 7, a * 3, filter='nearest')"};
+  for (const auto* name : {"sqrt",   "cbrt",  "exp",  "exp2", "expm1",   "log",    "log2",
+                           "log10",  "log1p", "sin",  "cos",  "tan",     "arcsin", "arccos",
+                           "arctan", "sinh",  "cosh", "tanh", "arcsinh", "arctanh"}) {
+    formulas.push_back(fmt::format("{}(a * p + 0.1)", name));
+  }
+  for (const auto* filter : {"linear", "cubic", "bspline", "mitchell", "lanczos3"}) {
+    const auto call = fmt::format(
+        "sample(a * p, a * 30 * p - 2, a + p, filter='{}', address=('border', 'mirror'), border=p)",
+        filter);
+    formulas.insert(formulas.end(), {call, "grad(" + call + ", p)"});
+  }
+  for (const auto& formula : formulas) {
+    SCOPED_TRACE(formula);
+    const Program program("a = random((5, 7), dtype=float64); p = param(0.41); " + formula);
+    auto evaluator = engine().prepare(program, {{}, {.derivative = 0}});
+    const auto at = [&](double p, int output) {
+      return test::elements(evaluator.run({{{p}}})[output]);
+    };
+    constexpr double step = 1e-7;
+    const auto above = at(0.41 + step, 0);
+    const auto below = at(0.41 - step, 0);
+    const auto exact = at(0.41, 1);
+    for (std::size_t i = 0; i < exact.size(); ++i) {
+      ASSERT_NEAR(exact[i], (above[i] - below[i]) / (2 * step), 1e-6 * (1 + std::abs(exact[i])))
+          << i;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace texelscope
