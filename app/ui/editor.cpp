@@ -40,7 +40,8 @@ class Editor : public Panel {
     lay_out(context);
     if (context.editor_focused && !text_box_active() &&
         !ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
-      ImGui::GetCurrentContext()->WantTextInputNextFrame = 1;  // keeps keys and text in order
+      // ImGui then hands over keys and characters in separate frames, and so in their order.
+      ImGui::GetCurrentContext()->PlatformImeData.WantTextInput = true;
       read_keys(context);
       lay_out(context);
     }
@@ -396,7 +397,7 @@ class Editor : public Panel {
         draw.AddRectFilled(min, max, tag.variable == chosen ? colour::chosen : colour::control,
                            px(4));
       }
-      draw_text(min + ImVec2(px(5), px(2)), tag.text, lit ? colour::text : colour::faint,
+      draw_text(min + ImVec2(px(5), px(2)), tag.text, lit ? colour::text : colour::rgb(0x7C8598),
                 Font::small_code);
       mark(tag.text, min, max);
     }

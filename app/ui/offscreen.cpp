@@ -27,12 +27,17 @@ void Offscreen::resize(Size window) {
 }
 
 void Offscreen::frame() {
+  update();
+  workbench_.draw();
+}
+
+void Offscreen::update() {
   {
     const std::scoped_lock lock(mutex_);
     woken_ = false;
   }
   interface_.set_scale(scale_ * workbench_.context().magnification);
-  workbench_.frame();
+  workbench_.update();
 }
 
 void Offscreen::wait(std::chrono::milliseconds limit) {
@@ -43,11 +48,12 @@ void Offscreen::wait(std::chrono::milliseconds limit) {
 void Offscreen::settle() {
   // ImGui sizes some windows from the frame before, so the picture is final on the third.
   for (int calm = 0; calm < 3;) {
-    frame();
+    update();
     const bool idle = workbench_.session().idle();
     calm = idle && ImGui::GetCurrentContext()->InputEventsQueue.empty() ? calm + 1 : 0;
     if (!idle) wait();
   }
+  workbench_.draw();
 }
 
 void Offscreen::save(const std::filesystem::path& path) {

@@ -17,10 +17,12 @@ class Offscreen {
 
   /// From 2160 pixels high, it is drawn as on a HiDPI display.
   void resize(Size window);
+  /// A frame, and one that is laid out but not drawn.
   void frame();
+  void update();
   /// Returns when background work has something for the next frame, or after `limit`.
   void wait(std::chrono::milliseconds limit = std::chrono::milliseconds(100));
-  /// Draws until nothing is left to do.
+  /// Updates until nothing is left to do, then draws.
   void settle();
   /// The last frame: (H, W, 4) uint8.
   Tensor pixels() { return workbench_.context().renderer.pixels(); }

@@ -46,7 +46,11 @@ class Textures : public Panel {
       for (const char* option : {"address", "filter", "like", "antialias"}) {
         for (const std::string_view choice : document::choices_for(option)) {
           job.check();
-          pictures[choice] = document::draw_choice(engine, option, choice);
+          try {
+            pictures[choice] = document::draw_choice(engine, option, choice);
+          } catch (const Error&) {
+            continue;  // the menu still works, and picking the choice gives the reason
+          }
         }
       }
       return [this, &context, pictures] {

@@ -109,7 +109,8 @@ void run_loop(GLFWwindow* window, Interface& interface, Workbench& workbench) {
     glfwSetWindowShouldClose(window, GLFW_FALSE);
     ImGui_ImplGlfw_NewFrame();
     interface.set_scale(display_scale(window) * workbench.context().magnification);
-    const bool drawn = workbench.frame();
+    workbench.update();
+    const bool drawn = workbench.draw();
     const document::Document& script = workbench.session().document();
     const std::string now =
         fmt::format("{}{} - Texelscope", script.unsaved() ? "* " : "", script.title());

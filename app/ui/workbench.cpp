@@ -89,7 +89,7 @@ Workbench::~Workbench() { session_.jobs().stop_all(); }
 
 const rendering::PicturePool& Workbench::pictures() const { return screen_->pool; }
 
-bool Workbench::frame() {
+void Workbench::update() {
   retired_dialog_.reset();  // the last frame still drew its pictures
   session_.poll();
   Interface::current().landmarks.clear();
@@ -109,12 +109,13 @@ bool Workbench::frame() {
   run_shortcuts(context_);
   if (!dialog_ && pressed(ImGuiKey_Escape)) ImGui::ClosePopupsExceptModals();
 
-  rendering::Scene scene{.window_colour = colour::panel, .canvas_colour = colour::canvas};
-  lay_out(scene);
+  scene_ = {.window_colour = colour::panel, .canvas_colour = colour::canvas};
+  lay_out();
   send_wishes();
   ImGui::Render();
-  return renderer_.draw(scene, *ImGui::GetDrawData());
 }
+
+bool Workbench::draw() { return renderer_.draw(std::exchange(scene_, {}), *ImGui::GetDrawData()); }
 
 void Workbench::send_wishes() {
   session_.wishes.moving = context_.moving;
@@ -123,7 +124,7 @@ void Workbench::send_wishes() {
   context_.view.follow(session_.result(), !context_.moving);
 }
 
-void Workbench::lay_out(rendering::Scene& scene) {
+void Workbench::lay_out() {
   const ImVec2 size = ImGui::GetIO().DisplaySize;
   context_.view.follow(session_.result(), !session_.wishes.moving);
   ImGui::SetNextWindowPos({0, 0});
@@ -142,10 +143,7 @@ void Workbench::lay_out(rendering::Scene& scene) {
   rule({0, top}, size.x);
   rule({0, bottom}, size.x);
   const float side = between(size.x * side_share_, px(280), size.x - px(320));
-  if (const float pull = splitter("Side splitter", {side - grip, top}, {side, bottom}); pull != 0) {
-    side_share_ = (side + pull) / size.x;
-  }
-  draw_side({0, top + px(1)}, {side - grip, bottom});
+  draw_side({0, top + px(1)}, {side, bottom});
   context_.highlight.reset();
   const float tabs = draw_tabs({side, top}, {size.x, bottom});
   begin_pane("toolbar", {side, top + px(1)}, {size.x, 0}, {px(12), px(7)}, no_scrolling);
@@ -156,11 +154,17 @@ void Workbench::lay_out(rendering::Scene& scene) {
   // Every control has had its say, so a quick result can be in this same frame.
   send_wishes();
   begin_pane("canvas", {side, stage}, {size.x, tabs}, {0, 0}, no_scrolling);
-  canvas_.draw(context_, tab_, scene);
+  canvas_.draw(context_, tab_, scene_);
   draw_banners(context_);
   ImGui::EndChild();
   begin_pane("status", {0, bottom + px(1)}, size, {px(12), px(6)}, no_scrolling);
   draw_status_bar(context_, canvas_, ImGui::GetTime() - waiting_since_);
+  ImGui::EndChild();
+  // In a pane of its own, so that it lies over those beside it.
+  begin_pane("grip", {side, top}, {side + grip, bottom}, {0, 0}, no_scrolling);
+  if (const float pull = splitter("Side splitter", {side, top}, {side + grip, bottom}); pull != 0) {
+    side_share_ = (side + pull) / size.x;
+  }
   ImGui::EndChild();
   draw_dialog();
   ImGui::End();
@@ -170,6 +174,7 @@ void Workbench::draw_menu_bar() {
   if (!ImGui::BeginMenuBar()) return;
   ImGui::SetCursorPosX(px(12));
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(14), px(9)});
+  ImGui::SetCursorPosY(px(4));
   draw_menus(context_);
   ImGui::PopStyleVar();
 
@@ -178,8 +183,10 @@ void Workbench::draw_menu_bar() {
   ImGui::SetCursorPosX(
       std::max(ImGui::GetCursorPosX(),
                std::floor((ImGui::GetWindowWidth() - text_size(title, Font::bold).x) / 2)));
+  ImGui::SetCursorPosY(px(4));
   label(title, colour::text, Font::bold);
   tooltip(document.path().string());
+  ImGui::SetCursorPosY(px(4));
   if (document.unsaved()) label("edited", colour::warning);
 
   align_right(px(176));
@@ -197,11 +204,11 @@ void Workbench::draw_side(ImVec2 min, ImVec2 max) {
                            ? height * editor_share_
                            : std::max(height - controls_height_ - px(5), height * 0.46F);
   const float split = between(min.y + wanted, min.y + px(80), max.y - px(60));
-  begin_pane("editor", min, {max.x + px(4), split}, {0, 0}, no_scrolling);
+  begin_pane("editor", min, {max.x, split}, {0, 0}, no_scrolling);
   editor_->draw(context_);
   ImGui::EndChild();
   if (const float pull =
-          splitter("Editor splitter", {min.x, split}, {max.x + px(4), split + px(5)});
+          splitter("Editor splitter", {min.x, split}, {max.x, split + px(5)});
       pull != 0) {
     editor_share_ = std::max((split + pull - min.y) / height, 0.01F);
   }
@@ -213,7 +220,7 @@ void Workbench::draw_side(ImVec2 min, ImVec2 max) {
   }
   // It only grows, so that sliders do not move from under the pointer as the script changes.
   if (std::exchange(controls_for_, session_.opened()) != session_.opened())
-    controls_height_ = px(290);
+    controls_height_ = px(270);
   controls_height_ = std::max(controls_height_, ImGui::GetCursorPosY() + px(6));
   ImGui::EndChild();
 }

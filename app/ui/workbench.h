@@ -19,8 +19,10 @@ class Workbench {
   Workbench(const rendering::Gpu& gpu, const ViewerOptions& options, const WorkbenchOptions& setup);
   ~Workbench();
 
-  /// Reads ImGui's input and draws. False if the window could not take the frame.
-  bool frame();
+  /// Acts on ImGui's input, and lays out a frame.
+  void update();
+  /// Draws that frame. False if the window could not take it.
+  bool draw();
   /// The next frame acts on these.
   void drop(std::vector<std::filesystem::path> files) { dropped_ = std::move(files); }
   void ask_to_close() { asked_to_close_ = true; }
@@ -35,7 +37,7 @@ class Workbench {
 
  private:
   class Screen;
-  void lay_out(rendering::Scene& scene);
+  void lay_out();
   void draw_menu_bar();
   void draw_side(ImVec2 min, ImVec2 max);
   float draw_tabs(ImVec2 min, ImVec2 max);
@@ -47,6 +49,7 @@ class Workbench {
   document::Session session_;
   Context context_;
   Canvas canvas_;
+  rendering::Scene scene_;
   std::unique_ptr<Panel> editor_;
   std::vector<std::unique_ptr<Panel>> controls_, tabs_;
   Panel* tab_ = nullptr;

@@ -135,8 +135,9 @@ TEST(Params, OnTheCpuADragComputesWhatIsVisibleFirst) {
   user.pull(user.find("k", {1.1F, 0.5F}));
   while (!user.session().up_to_date()) {
     user.viewer.wait();
-    user.viewer.frame();
+    user.viewer.update();
   }
+  user.viewer.frame();
   const document::Shown& shown = *user.session().result().main;
   ASSERT_TRUE(shown.detail);
   EXPECT_EQ(shown.detail->step, 3);

@@ -12,6 +12,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+Size size_between(std::mt19937& random, Size low, Size high) {
+  return {std::uniform_int_distribution(low.width, high.width)(random),
+          std::uniform_int_distribution(low.height, high.height)(random)};
+}
+
 std::string stamped_script(Size size, int k) {
   return fmt::format(
       "size({}, {})\nk = param({}, 0, 9999)\n"
@@ -69,9 +74,9 @@ void run_frames(int count, bool shared) {
   const auto run = [&](int frames) {
     Size size = first_size;
     for (int frame = 0; frame < frames && !testing::Test::HasFailure(); ++frame) {
-      if (frame % 7 == 6) size = {100 + random() % 300 * 1L, 80 + random() % 200 * 1L};
+      if (frame % 7 == 6) size = size_between(random, {100, 80}, {400, 280});
       if (frame % 23 == 22)
-        user.viewer.resize({1280 + random() % 300 * 1L, 720 + random() % 150 * 1L});
+        user.viewer.resize(size_between(random, {1280, 720}, {1580, 870}));
       user.session().document().edit(stamped_script(size, ++k), "one step");
       // Most frames race the evaluation; some wait, and must then show the newest.
       const bool waits = frame % 10 == 9;
@@ -193,13 +198,14 @@ TEST(RandomInput, BreaksNothing) {
       if (leaves_folder(from)) continue;
       user.pull(from);
       user.pull(to, false);
+      user.viewer.frame();
     } else if (kind < 75) {
       const ImGuiKeyChord chord = any(keys);
       for (const bool down : {true, false}) {
         io.AddKeyEvent(ImGuiMod_Ctrl, down && (chord & ctrl));
         io.AddKeyEvent(ImGuiMod_Shift, down && (chord & shift));
         io.AddKeyEvent(static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_), down);
-        user.viewer.frame();
+        down ? user.viewer.update() : user.viewer.frame();
       }
     } else {
       if (kind < 84) {
@@ -207,7 +213,7 @@ TEST(RandomInput, BreaksNothing) {
       } else if (kind < 93) {
         io.AddMouseWheelEvent(0, 16 * fraction() - 6);
       } else if (kind < 95) {
-        user.viewer.resize({200 + random() % 800 * 1L, 150 + random() % 450 * 1L});
+        user.viewer.resize(size_between(random, {200, 150}, {1000, 600}));
       } else if (kind < 96) {
         user.viewer.workbench().drop({image});
       } else {

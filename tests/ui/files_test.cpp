@@ -193,7 +193,8 @@ TEST(LongWork, AnEvaluationThatWouldTakeHoursIsCancelledByTheNextEdit) {
   user.session().document().edit("size(2000000, 2000000)\nout = sum(sin(x * y))");
   while (user.session().progress().value_or(document::Jobs::Progress{}).label != "Evaluating" ||
          user.session().result().program->text() != user.script()) {
-    user.viewer.frame();
+    user.viewer.wait(std::chrono::milliseconds(5));
+    user.viewer.update();
     ASSERT_FALSE(user.session().result().error) << user.session().result().error->message;
   }
   user.press(ctrl | ImGuiKey_Z);

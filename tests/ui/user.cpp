@@ -42,7 +42,7 @@ void User::move(ImVec2 to) {
 
 void User::click(ImVec2 at, int times) {
   ImGui::GetIO().AddMousePosEvent(at.x, at.y);
-  viewer.frame();
+  viewer.update();
   for (int i = 0; i < 2 * times; ++i) ImGui::GetIO().AddMouseButtonEvent(0, i % 2 == 0);
   viewer.settle();
 }
@@ -54,10 +54,10 @@ void User::choose(const std::string& menu, const std::string& row) {
 
 void User::pull(ImVec2 to, bool down) {
   ImGui::GetIO().AddMousePosEvent(to.x, to.y);
-  viewer.frame();
+  viewer.update();
   if (down == ImGui::IsMouseDown(0)) return;
   ImGui::GetIO().AddMouseButtonEvent(0, down);
-  viewer.frame();
+  viewer.update();
 }
 
 void User::drag(ImVec2 from, ImVec2 to) {
@@ -78,7 +78,7 @@ void User::press(ImGuiKeyChord chord) {
       if (chord & modifier) ImGui::GetIO().AddKeyEvent(static_cast<ImGuiKey>(modifier), down);
     }
     ImGui::GetIO().AddKeyEvent(static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_), down);
-    if (down) viewer.frame();
+    if (down) viewer.update();
   }
   viewer.settle();
 }

@@ -31,7 +31,7 @@ class User {
   void click(const std::string& name) { click(find(name)); }
   /// Opens a menu, and clicks one of its rows.
   void choose(const std::string& menu, const std::string& row);
-  /// Moves and sets the button, and draws only the frames that this takes.
+  /// Moves and sets the button, and updates only as often as this takes.
   void pull(ImVec2 to, bool down = true);
   void drag(ImVec2 from, ImVec2 to);
   void scroll(float notches);
@@ -47,7 +47,8 @@ class User {
   /// The names of everything drawn, each between bars: "|File|Edit|...|".
   std::string screen() const;
   Rgb colour(ImVec2 at);
-  Rgb colour_of(double x, double y) { return colour(pixel(x, y)); }
+  /// Near the pixel's corner, clear of the values that may be written in it.
+  Rgb colour_of(double x, double y) { return colour(pixel(x - 0.38, y - 0.38)); }
   /// Writes the frame as NAME.png in $TEXELSCOPE_SCREENS, if that is set.
   void photograph(const std::string& name);
 
