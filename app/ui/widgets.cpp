@@ -243,8 +243,10 @@ float splitter(const char* name, ImVec2 min, ImVec2 max) {
   mark(name);
   const bool lit = ImGui::IsItemHovered() || ImGui::IsItemActive();
   if (lit) ImGui::SetMouseCursor(upright ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
-  ImGui::GetWindowDrawList()->AddRectFilled(min, upright ? ImVec2(min.x + px(lit ? 2 : 1), max.y) : ImVec2(max.x, min.y + px(lit ? 2 : 1)),
-                                            lit ? colour::accent : colour::line);
+  ImGui::GetWindowDrawList()->AddRectFilled(
+      min,
+      upright ? ImVec2(min.x + px(lit ? 2 : 1), max.y) : ImVec2(max.x, min.y + px(lit ? 2 : 1)),
+      lit ? colour::accent : colour::line);
   if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(0, 1)) return 0;
   const ImVec2 pull = ImGui::GetMousePos() - middle;
   return upright ? pull.x : pull.y;

@@ -26,6 +26,8 @@ namespace {
 
 struct Glfw {
   Glfw() {
+    // Trying Wayland where there is none prints a complaint.
+    if (!std::getenv("WAYLAND_DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     glfwInitVulkanLoader(vkGetInstanceProcAddr);
     if (!glfwInit() || glfwGetPlatform() == GLFW_PLATFORM_NULL) fail("there is no display");
   }

@@ -207,8 +207,7 @@ void Workbench::draw_side(ImVec2 min, ImVec2 max) {
   begin_pane("editor", min, {max.x, split}, {0, 0}, no_scrolling);
   editor_->draw(context_);
   ImGui::EndChild();
-  if (const float pull =
-          splitter("Editor splitter", {min.x, split}, {max.x, split + px(5)});
+  if (const float pull = splitter("Editor splitter", {min.x, split}, {max.x, split + px(5)});
       pull != 0) {
     editor_share_ = std::max((split + pull - min.y) / height, 0.01F);
   }

@@ -197,8 +197,8 @@ void run(const std::vector<std::string>& words, const std::filesystem::path& fol
     if (words[i] == "--backend" && value == "cpu") {
       backend = BackendKind::cpu;
     } else if ((words[i] == "--size" || words[i] == "--window") && value.contains('x')) {
-      (words[i] == "--size" ? size : window) = Size{std::stol(value),
-                                                std::stol(value.substr(value.find('x') + 1))};
+      (words[i] == "--size" ? size : window) =
+          Size{std::stol(value), std::stol(value.substr(value.find('x') + 1))};
     } else {
       throw Error("usage: live_bench [--backend cpu] [--size WxH] [--window WxH]");
     }

@@ -75,8 +75,7 @@ void run_frames(int count, bool shared) {
     Size size = first_size;
     for (int frame = 0; frame < frames && !testing::Test::HasFailure(); ++frame) {
       if (frame % 7 == 6) size = size_between(random, {100, 80}, {400, 280});
-      if (frame % 23 == 22)
-        user.viewer.resize(size_between(random, {1280, 720}, {1580, 870}));
+      if (frame % 23 == 22) user.viewer.resize(size_between(random, {1280, 720}, {1580, 870}));
       user.session().document().edit(stamped_script(size, ++k), "one step");
       // Most frames race the evaluation; some wait, and must then show the newest.
       const bool waits = frame % 10 == 9;
