@@ -21,7 +21,8 @@ void add_range(Report& report, std::span<const T> values) {
   std::int64_t infinities = 0;
   Wide low = std::numeric_limits<Wide>::max();
   Wide high = std::numeric_limits<Wide>::lowest();
-  for (const Wide value : values) {
+  for (const T element : values) {
+    const Wide value = element * Wide{1};
     if (std::isfinite(value)) {
       low = std::min(low, value);
       high = std::max(high, value);

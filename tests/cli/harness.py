@@ -14,7 +14,7 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("TEXELSCOPE_BUILD", ROOT / "build")) / "texelscope"
 
-type Array = np.ndarray[Any, Any]
+Array = np.ndarray[Any, Any]
 
 
 class ProgramTest(unittest.TestCase):

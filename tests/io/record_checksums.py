@@ -20,7 +20,7 @@ import png
 import tifffile
 from PIL import Image, ImageOps
 
-type Pages = list[np.ndarray[Any, Any]]
+Pages = list[np.ndarray[Any, Any]]
 
 
 def from_png(path: Path) -> Pages:

@@ -57,8 +57,7 @@ TEST_F(Files, ATableGivesTheSameNumbersHoweverItWasSaved) {
   for (const char* text : {
            "1.5,2\n-3,40\n",
            "x,y\n1.5,2\n-3,40",
-           "\xEF\xBB\xBF"
-           "1.5,2\r\n-3,40\r\n",
+           "\uFEFF1.5,2\r\n-3,40\r\n",
            "1.5,2\r-3,40\r",
            "x\ty\n1.5\t2\n-3\t40\n",
            "x;y\n1.5;2\n-3;40\n",
@@ -69,8 +68,7 @@ TEST_F(Files, ATableGivesTheSameNumbersHoweverItWasSaved) {
            "1.5,\t2\n-3,\t40\n",
            "# x y\n  1.5   2\n -3    40\n",
            "1.5,2,\n,,\n-3,40,\n",
-           "Points; take 2,,\n,,\n,x,y\n,1.5,2\n,\xE2\x88\x92"
-           "3,40\n",
+           "Points; take 2,,\n,,\n,x,y\n,1.5,2\n,\u22123,40\n",
        }) {
     const auto table = load_bytes("t.csv", text);
     EXPECT_EQ(table.shape(), (Shape{2, 2})) << text;
