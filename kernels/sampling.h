@@ -85,12 +85,54 @@ TEXELSCOPE_INLINE Vec<Value, C> gather(const Texture<T, Offset>& texture, const 
   }
 }
 
+/// The sum for taps that are all inside the texture, from the first of them.
+template <Sampler S, int Bytes, int Axis, int C, class T, class Offset, class Real, int N>
+TEXELSCOPE_INLINE Vec<Real, C> gather_inside(Texture<T, Offset> texture,
+                                             const Vec<Real, N>* weights) {
+  if constexpr (Axis < 0) {
+    return fetch<S, Bytes, Real, C>(texture, Offset{});
+  } else {
+    Vec<Real, C> sum{};
+    TEXELSCOPE_UNROLL
+    for (int k = 0; k < N; ++k) {
+      const auto texel = gather_inside<S, Bytes, Axis - 1, C>(texture, weights);
+      texture.data += texture.stride[Axis];
+      TEXELSCOPE_UNROLL
+      for (int c = 0; c < C; ++c) sum[c] = fma(weights[Axis][k], texel[c], sum[c]);
+    }
+    return sum;
+  }
+}
+
 /// Samples at index coordinates `at`. The result has the type of `border`.
 template <Sampler S, int Bytes, class T, class Offset, class Coord, int D, class Value, int C,
           class Real>
 TEXELSCOPE_INLINE Vec<Value, C> sample(const Texture<T, Offset>& texture, Vec<Coord, D> at,
                                        Vec<Value, C> border, Real cubic_a) {
   constexpr int count = tap_count<S.filter>;
+  constexpr bool plain = S.derivative[0] + S.derivative[1] + S.derivative[2] == 0 &&
+                         !(S.by_cubic_a[0] || S.by_cubic_a[1] || S.by_cubic_a[2]);
+  // Most samples need no address mode, and have no weight of 0.
+  if constexpr (plain && count > 1) {
+    Vec<Real, count> weights[D];
+    bool usual = S.filter != Filter::cubic || cubic_a != 0;
+    uint64 offset = 0;
+    TEXELSCOPE_UNROLL
+    for (int axis = 0; axis < D; ++axis) {
+      const Coord whole = floor(at[axis]);
+      const auto fraction = static_cast<Real>(at[axis] - whole);
+      const uint32 first = static_cast<uint32>(static_cast<int>(whole)) + 1 - count / 2;
+      const int room = texture.size[axis] - count + 1;
+      usual &= (fraction > 0) & (fraction < 1) & (first < (room > 0 ? room : 0));
+      weights[axis] = filter_weights<S.filter>(fraction, cubic_a);
+      offset += static_cast<uint64>(first) * texture.stride[axis];
+    }
+    if (usual) {
+      Texture<T, Offset> from_first = texture;
+      from_first.data += static_cast<Offset>(offset);
+      return gather_inside<S, Bytes, D - 1, C>(from_first, weights);
+    }
+  }
   AxisTaps<Real, count> taps[D];
   taps[0] = axis_taps<S, 0>(at[0], texture.size[0], cubic_a);
   if constexpr (D > 1) taps[1] = axis_taps<S, 1>(at[1], texture.size[1], cubic_a);
@@ -105,9 +147,6 @@ TEXELSCOPE_INLINE Vec<Value, C> sample(const Texture<T, Offset>& texture, Vec<Co
     for (int c = 0; c < C; ++c) border[c] = is_real<Value> ? not_a_number<float>() : 0.0f;
     return border;
   } else {
-    constexpr bool plain = S.derivative[0] + S.derivative[1] + S.derivative[2] + S.by_cubic_a[0] +
-                               S.by_cubic_a[1] + S.by_cubic_a[2] ==
-                           0;
     // At a texel's centre there is no arithmetic, so that even a NaN's payload survives.
     if constexpr (plain && interpolates<S.filter>) {
       if (fractions == 0) {

@@ -6,6 +6,7 @@
 #include "engine/cpu/block.h"
 #include "engine/graph/scalar.h"
 #include "kernels/arithmetic.h"
+#include "kernels/trigonometry.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/cpu/arithmetic.cpp"
@@ -64,6 +65,19 @@ HWY_INLINE void set_lane(void* to, int i, T value) {
 TEXELSCOPE_OPERATIONS(TEXELSCOPE_LOOP, TEXELSCOPE_MATHS)
 #undef TEXELSCOPE_MATHS
 
+template <int Quarters>
+void sine_block(void* out, const void* a, const void*, const void*, int lanes) {
+  int far = 0;
+  TEXELSCOPE_LANES(i, lanes) {
+    far |= std::fabs(lane<float>(a, i)) > kernels::largest_near_angle;
+    set_lane(out, i, kernels::near_sine<Quarters>(lane<float>(a, i)));
+  }
+  for (int i = 0; far && i < lanes; ++i) {
+    set_lane(out, i,
+             Quarters ? kernels::cosine(lane<float>(a, i)) : kernels::sine(lane<float>(a, i)));
+  }
+}
+
 template <class T>
 void where_block(void* out, const void* condition, const void* a, const void* b, int lanes) {
   TEXELSCOPE_LANES(i, lanes) {
@@ -97,6 +111,10 @@ Arithmetic arithmetic_for(Op op, DType result) {
 }
 
 Arithmetic arithmetic(Op op, DType operand, DType result) {
+  // Without a fused multiply-add, the C library's are quicker.
+  if (HWY_NATIVE_FMA && operand == DType::float32 && (op == Op::sin || op == Op::cos)) {
+    return op == Op::sin ? sine_block<0> : sine_block<1>;
+  }
   return graph::visit_register(operand, [&]<class T>(T) { return arithmetic_for<T>(op, result); });
 }
 

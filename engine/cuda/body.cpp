@@ -149,6 +149,10 @@ Body::Expression Body::operation(const Instruction& instruction) {
     return type == instruction.type ? expressions_[in[0]]
                                     : Expression{converted(text(in[0]), type, instruction.type)};
   }
+  if (type == DType::float32 && (instruction.op == Op::sin || instruction.op == Op::cos)) {
+    headers.insert("trigonometry");
+    return {fmt::format("{}({})", instruction.op == Op::sin ? "sine" : "cosine", text(in[0]))};
+  }
   // Signed integers must wrap, which C++'s operators do not promise.
   const bool may_overflow = is_signed(type) && row.typing == graph::Typing::same;
   if (row.symbol.empty() || may_overflow) {

@@ -22,7 +22,8 @@ constexpr std::string_view reserved =
     " static_cast stderr stdin stdout struct switch template this thread_local throw true try"
     " typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t while"
     " xor xor_eq int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 load store sample finish"
-    " convert bit_cast infinity block_total kernels texelscope blockIdx blockDim threadIdx gridDim"
+    " sine cosine convert bit_cast infinity block_total kernels texelscope blockIdx blockDim "
+    "threadIdx gridDim"
     " slab slabs row rows column columns first lane part parts Vec Texture Sampler Filter Address "
     "Like ";
 

@@ -14,7 +14,7 @@ import numpy as np
 INTEGERS = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
 FLOATS = ["float16", "float32", "float64"]
 TYPES = ["bool", *INTEGERS, *FLOATS, "float32", "float32", "float64"]
-OPERATORS = "+ - * / // % + - * / // % & | ^ << >> < <= > >= == !=".split()
+OPERATORS = "+ - * / // % + - * / // % & | ^ << >> < <= > >= == !="
 EXACT_UNARY = "sqrt abs sign floor ceil trunc rint round square negative isnan isinf isfinite"
 EXACT_UNARY += " logical_not invert fabs nan_to_num"
 EXACT_BINARY = "minimum maximum fmin fmax fmod logical_and logical_or logical_xor"
@@ -124,7 +124,7 @@ class Script:
             a, b = b, a
         return self.pick(
             [
-                *[f"{a} {self.pick(OPERATORS)} {b}"] * 6,
+                *[f"{a} {self.pick(OPERATORS.split())} {b}"] * 6,
                 f"np.{self.pick(EXACT_UNARY.split())}({self.last})",
                 f"np.{self.pick(EXACT_UNARY.split())}({self.last})",
                 f"np.{self.pick(EXACT_BINARY.split())}({a}, {b})",
@@ -202,7 +202,7 @@ class Script:
         name = f"t{len(self.lines)}"
         try:
             line = self.assignment(name) if make == self.assignment else f"{name} = {make()}"
-            exec(line, self.names)
+            exec(line, self.names)  # noqa: S102
         except (TypeError, ValueError, IndexError, OverflowError, ZeroDivisionError):
             return False
         result = self.names[name]

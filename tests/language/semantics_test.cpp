@@ -73,6 +73,20 @@ TEST_P(Language, NormalisedIntegersAreExactlyTheirQuotients) {
   }
 }
 
+TEST_P(Language, SineAndCosineAreWithinTwoUlpsAtEveryScale) {
+  // The floats nearest to multiples of pi / 2 are the hardest.
+  const std::string angles =
+      "a = float32(concatenate([arange(-30000, 30000) * (pi / 2), "
+      "(random(60000) - 0.5) * 2 ** linspace(-30, 40, 60000)])); ";
+  const auto at = values(angles + "a");
+  const auto results = values(angles + "stack([sin(a), cos(a)], axis=1)");
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const double exact = i % 2 ? std::cos(at[i / 2]) : std::sin(at[i / 2]);
+    ASSERT_NEAR(results[i], exact, std::ldexp(2.0, std::max(std::ilogb(exact), -126) - 23))
+        << at[i / 2];
+  }
+}
+
 TEST_P(Language, LookUpsOutOfRangeTakeTheNearestEnd) {
   for (const auto* type : {"int8", "int32", "int64"}) {
     EXPECT_THAT(values(fmt::format(
