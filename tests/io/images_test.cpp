@@ -8,6 +8,9 @@
 
 #include "tests/io/helpers.h"
 
+// OpenImageIO's PNG reader jumps out of libpng past a string, when a file is cut short.
+extern "C" const char* __lsan_default_suppressions() { return "leak:ImageInput::geterror"; }
+
 namespace texelscope::test {
 namespace {
 using namespace std::string_literals;
