@@ -83,8 +83,7 @@ TEXELSCOPE_INLINE int probe_count(float remaining, float texel) {
 }
 
 template <class Real, class Coord>
-TEXELSCOPE_INLINE Position<Real> locate_under(Address address, Coord x, int size) {
-  if (fabs(x) < far_away / 2) return locate<Address::clamp, Real>(x, size);
+TEXELSCOPE_SHARED Position<Real> locate_far(Address address, Coord x, int size) {
   switch (address) {
     case Address::wrap: return locate<Address::wrap, Real>(x, size);
     case Address::mirror: return locate<Address::mirror, Real>(x, size);
@@ -99,14 +98,42 @@ struct Level {
   int size[3];  // without aprons
 };
 
+/// A filter known when compiling. `Order` is at least the highest derivative, or -1 for none.
+template <Filter F, int Order>
+struct FixedFilter {
+  static constexpr int capacity = tap_count<F>;
+  static constexpr int count = capacity;
+  using Coarse = FixedFilter<Filter::linear, Order>;
+  TEXELSCOPE_INLINE Coarse coarse() const { return {}; }
+
+  /// `rate` is how fast the fraction moves with the sample's coordinate.
+  template <class Real>
+  TEXELSCOPE_INLINE void weigh(const Sampler& sampler, int axis, Real fraction, Real rate,
+                               Real cubic_a, Real* weight) const {
+    Vec<Real, count> weights;
+    if constexpr (Order < 0) {
+      weights = filter_weights<F>(fraction, cubic_a);
+    } else {
+      const int order = sampler.derivative[axis];
+      const bool by_a = sampler.by_cubic_a[axis];
+      weights = differentiated_weights<F, Order>(fraction, cubic_a, order, by_a);
+      Real factor = by_a && F != Filter::cubic ? 0 : 1;
+      for (int k = 0; k < order; ++k) factor *= rate;
+      for (int k = 0; k < count; ++k) weights[k] *= factor;
+    }
+    TEXELSCOPE_UNROLL
+    for (int k = 0; k < count; ++k) weight[k] = weights[k];
+  }
+};
+
 /// One sample of a level, summed as like="exact" sums. `share` is only for reporting taps.
-template <Filter F, int Order, class Real, class Offset, int C, class Coord>
-TEXELSCOPE_INLINE Vec<Real, C> probe(const Sampler& sampler,
+template <class Weights, class Real, class Offset, int C, class Coord>
+TEXELSCOPE_INLINE Vec<Real, C> probe(const Sampler& sampler, Weights filter,
                                      const Source<Real, Offset, Real, C>& source,
                                      const Level& level, const int* base_size, Vec<Coord, 3> at,
                                      Real cubic_a, Real share) {
-  constexpr int count = tap_count<F>;
-  Row<Real, count> rows[3];
+  const int count = filter.count;
+  Row<Real, Weights::capacity> rows[3];
   TEXELSCOPE_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     auto& row = rows[axis];
@@ -126,17 +153,11 @@ TEXELSCOPE_INLINE Vec<Real, C> probe(const Sampler& sampler,
       x = x * rate + (fabs(rate) / 2 - Coord(0.5) + pyramid::leading_apron(address));
     }
     const int size = source.texture.size[axis];
-    const auto position = locate_under<Real>(address, x, size);
-    row.place(address, first_tap<F>(position), size);
-    row.weight = filter_weights<F>(position.fraction, cubic_a);
-    if constexpr (Order >= 0) {
-      const int order = sampler.derivative[axis];
-      const bool by_a = sampler.by_cubic_a[axis];
-      row.weight = differentiated_weights<F, Order>(position.fraction, cubic_a, order, by_a);
-      Real factor = by_a && F != Filter::cubic ? 0 : 1;
-      for (int k = 0; k < order; ++k) factor *= rate;
-      for (int k = 0; k < count; ++k) row.weight[k] *= factor;
-    }
+    const auto position = fabs(x) < 0x1p29f ? locate<Address::clamp, Real>(x, size)
+                                            : locate_far<Real>(address, x, size);
+    const int nearest = position.index + (position.fraction >= Real(0.5));
+    row.place(address, count == 1 ? nearest : position.index + 1 - count / 2, size);
+    filter.weigh(sampler, axis, position.fraction, static_cast<Real>(rate), cubic_a, row.weight.at);
   }
   const auto add = [](Vec<Real, C>& sum, Real weight, const Vec<Real, C>& values) {
     TEXELSCOPE_UNROLL
@@ -149,7 +170,6 @@ TEXELSCOPE_INLINE Vec<Real, C> probe(const Sampler& sampler,
     for (int j = 0; j < (sampler.dimensions > 1 ? count : 1); ++j) {
       if (rows[1].weight[j] == 0) continue;
       Vec<Real, C> line{};
-      TEXELSCOPE_UNROLL
       for (int i = 0; i < count; ++i) {
         if (rows[0].weight[i] == 0) continue;
         const Vec<int, 3> texel = {rows[0].texel[i], rows[1].texel[j], rows[2].texel[l]};
@@ -169,10 +189,9 @@ TEXELSCOPE_INLINE Vec<Real, C> probe(const Sampler& sampler,
 }  // namespace antialias
 
 /// `source` is a pyramid: its sizes are the finest level's, and stride[0] is from texel to texel.
-/// F filters the finest level, and `linear` the others. `Order` is at least the highest of the
-/// sampler's derivatives, or -1 for a plain sample.
-template <Filter F, int Order, class Real, class Offset, int C, class Coord>
-TEXELSCOPE_INLINE Vec<Real, C> sample_footprint(const Sampler& sampler,
+/// `filter` is for the finest level; the others are filtered linearly.
+template <class Weights, class Real, class Offset, int C, class Coord>
+TEXELSCOPE_INLINE Vec<Real, C> sample_footprint(const Sampler& sampler, Weights filter,
                                                 Source<Real, Offset, Real, C> source,
                                                 Vec<Coord, 3> at, Vec<float, 3> right,
                                                 Vec<float, 3> down, Real cubic_a) {
@@ -224,11 +243,17 @@ TEXELSCOPE_INLINE Vec<Real, C> sample_footprint(const Sampler& sampler,
         place[axis] = at[axis] +
                       (along * footprint.direction[0][axis] + aside * footprint.direction[1][axis]);
       }
-      const auto values =
-          F == Filter::linear || level.number > 0
-              ? probe<Filter::linear, Order>(sampler, source, level, base_size, place, cubic_a,
-                                             1 / probes)
-              : probe<F, Order>(sampler, source, level, base_size, place, cubic_a, 1 / probes);
+      const Real share = 1 / probes;
+      Vec<Real, C> values;
+      if constexpr (is_same<Weights, typename Weights::Coarse>) {
+        values = probe(sampler, level.number > 0 ? filter.coarse() : filter, source, level,
+                       base_size, place, cubic_a, share);
+      } else {
+        values =
+            level.number > 0
+                ? probe(sampler, filter.coarse(), source, level, base_size, place, cubic_a, share)
+                : probe(sampler, filter, source, level, base_size, place, cubic_a, share);
+      }
       TEXELSCOPE_UNROLL
       for (int c = 0; c < C; ++c) sum[c] += values[c];
     }
@@ -236,6 +261,40 @@ TEXELSCOPE_INLINE Vec<Real, C> sample_footprint(const Sampler& sampler,
   TEXELSCOPE_UNROLL
   for (int c = 0; c < C; ++c) sum[c] /= probes;
   return sum;
+}
+
+TEXELSCOPE_INLINE constexpr bool is_derivative(const Sampler& sampler) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (sampler.derivative[axis] > 0 || sampler.by_cubic_a[axis]) return true;
+  }
+  return false;
+}
+
+/// `extras` are the coordinates' steps across, their steps down, and the finest level's sizes.
+template <class Weights, class Real, class Offset, int C, class Coord>
+TEXELSCOPE_INLINE Vec<Real, C> sample_pyramid(const Sampler& sampler, Weights filter,
+                                              Source<Real, Offset, Real, C> source,
+                                              Vec<Coord, 3> at, const Coord* extras, Real cubic_a) {
+  Vec<float, 3> right{};
+  Vec<float, 3> down{};
+  TEXELSCOPE_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis >= sampler.dimensions) break;
+    right[axis] = static_cast<float>(extras[axis]);
+    down[axis] = static_cast<float>(extras[sampler.dimensions + axis]);
+    source.texture.size[axis] = static_cast<int>(extras[2 * sampler.dimensions + axis]);
+  }
+  return sample_footprint(sampler, filter, source, at, right, down, cubic_a);
+}
+
+template <Sampler S, class Real, class Offset, class Coord, int D, int C>
+TEXELSCOPE_INLINE Vec<Real, C> sample_antialiased(const Texture<Real, Offset>& texture,
+                                                  Vec<Coord, D> at, Vec<Real, C> border,
+                                                  Real cubic_a, Vec<Coord, 3 * D> extras) {
+  constexpr Sampler sampler = S;
+  constexpr int order = is_derivative(S) ? max_footprint_derivative : -1;
+  return sample_pyramid(sampler, antialias::FixedFilter<S.filter, order>{},
+                        source_of<D>(texture, border), padded<Coord>(at), extras.at, cubic_a);
 }
 
 }  // namespace texelscope::kernels

@@ -45,7 +45,6 @@ TEXELSCOPE_INLINE Vec<Real, C> sum_taps(const Sampler& sampler,
     for (int j = 0; j < (sampler.dimensions > 1 ? N : 1); ++j) {
       const Real wz = sampler.dimensions > 2 ? rows[2].weight[l] : 1;
       const Real wy = sampler.dimensions > 1 ? rows[1].weight[j] : 1;
-      TEXELSCOPE_UNROLL
       for (int i = 0; i < N; ++i) {
         const Vec<int, 3> texel = {rows[0].texel[i], rows[1].texel[j], rows[2].texel[l]};
         const auto values = source.read(texel, outside);
@@ -151,10 +150,8 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_opencv(const Sampler& sampler,
     const bool by_rows = N == 4 && inside;
     const bool from_border = N == 4 && !inside && !is_same<T, uint8>;
     if (from_border) sum = outside;
-    TEXELSCOPE_UNROLL
     for (int j = 0; j < N; ++j) {
       Vec<Value, C> part = by_rows ? Vec<Value, C>{} : sum;
-      TEXELSCOPE_UNROLL
       for (int i = 0; i < N; ++i) {
         const Vec<int, 3> texel = {rows[0].texel[i], rows[1].texel[j], 0};
         const auto values = source.read(texel, outside);
@@ -295,6 +292,24 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_cvcuda(const Sampler& sampler,
   TEXELSCOPE_UNROLL
   for (int c = 0; c < C; ++c) result[c] = as_result<T>(sampler, stored_as<T>(sum[c]));
   return result;
+}
+
+template <Like L, int N, class T, class Offset, class Value, int C, class Coord>
+TEXELSCOPE_INLINE Vec<Value, C> sample_like(const Sampler& sampler,
+                                            const Source<T, Offset, Value, C>& source,
+                                            Vec<Coord, 3> at) {
+  if constexpr (L == Like::opencv) return sample_like_opencv<N>(sampler, source, at);
+  if constexpr (L == Like::torch) return sample_like_torch<N>(sampler, source, at);
+  if constexpr (L == Like::scipy) return sample_like_scipy<N>(sampler, source, at);
+  if constexpr (L == Like::cvcuda) return sample_like_cvcuda<N>(sampler, source, at);
+}
+
+template <Sampler S, class T, class Offset, class Coord, int D, class Value, int C>
+TEXELSCOPE_INLINE Vec<Value, C> sample_preset(const Texture<T, Offset>& texture, Vec<Coord, D> at,
+                                              Vec<Value, C> border) {
+  constexpr Sampler sampler = S;
+  return sample_like<S.like, tap_count<S.filter>>(sampler, source_of<D>(texture, border),
+                                                  padded<Coord>(at));
 }
 
 }  // namespace texelscope::kernels

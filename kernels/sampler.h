@@ -24,9 +24,10 @@ struct Sampler {
   bool operator==(const Sampler&) const = default;
 };
 
-inline constexpr int max_taps = 6;                // along one axis
-inline constexpr int max_derivative = 8;          // along one axis
-inline constexpr int max_texture_size = 1 << 28;  // so that a period fits an int, with room
+inline constexpr int max_taps = 6;                  // along one axis
+inline constexpr int max_derivative = 8;            // along one axis
+inline constexpr int max_footprint_derivative = 3;  // likewise, with antialiasing
+inline constexpr int max_texture_size = 1 << 28;    // so that a period fits an int, with room
 
 template <Filter F>
 inline constexpr int tap_count = F == Filter::nearest    ? 1

@@ -4,6 +4,13 @@
 
 #include "kernels/address.h"
 
+// For code that switches on a Sampler. The device folds it away; the host keeps one copy.
+#ifdef __CUDACC__
+#define TEXELSCOPE_SHARED TEXELSCOPE_INLINE
+#else
+#define TEXELSCOPE_SHARED [[gnu::noinline]] inline
+#endif
+
 namespace texelscope::kernels {
 
 /// The integer that stands for 1 in a normalised texture; 1 for floats.
@@ -22,9 +29,7 @@ TEXELSCOPE_INLINE T limited(T value, T low, T high) {
   return value > low ? (value < high ? value : high) : low;
 }
 
-/// The texel for any index, or -1 for the border.
-TEXELSCOPE_INLINE int texel_at(Address address, int index, int size) {
-  if (static_cast<uint32>(index) < static_cast<uint32>(size)) return index;
+TEXELSCOPE_SHARED int texel_beyond(Address address, int index, int size) {
   switch (address) {
     case Address::wrap: return texels_from<Address::wrap, 1>(index, size)[0];
     case Address::mirror: return texels_from<Address::mirror, 1>(index, size)[0];
@@ -33,6 +38,12 @@ TEXELSCOPE_INLINE int texel_at(Address address, int index, int size) {
     case Address::border: return -1;
     default: return fold<Address::clamp>(index, size);
   }
+}
+
+/// The texel for any index, or -1 for the border.
+TEXELSCOPE_INLINE int texel_at(Address address, int index, int size) {
+  const bool inside = static_cast<uint32>(index) < static_cast<uint32>(size);
+  return inside ? index : texel_beyond(address, index, size);
 }
 
 /// N taps in a row along one axis.
@@ -77,8 +88,14 @@ struct Source {
                               [[maybe_unused]] Vec<Real, C> values, [[maybe_unused]] double scale,
                               [[maybe_unused]] int level = 0) const {
 #ifndef __CUDACC__
-    if (sink == nullptr) [[likely]]
-      return;
+    if (sink != nullptr) report(wanted, texel, weight, values, scale, level);
+#endif
+  }
+
+#ifndef __CUDACC__
+  template <class Real>
+  [[gnu::noinline, gnu::cold]] void report(Vec<int, 3> wanted, Vec<int, 3> texel, double weight,
+                                           Vec<Real, C> values, double scale, int level) const {
     Tap tap{.level = level, .weight = weight};
     for (int axis = 0; axis < 3; ++axis) {
       tap.wanted[axis] = wanted[axis];
@@ -86,9 +103,26 @@ struct Source {
     }
     for (int c = 0; c < channels; ++c) tap.value[c] = static_cast<Value>(values[c] / scale);
     sink->add(sink->context, tap);
-#endif
   }
+#endif
 };
+
+/// The first D of three values; the rest are `fill`.
+template <class To, class From, int D>
+TEXELSCOPE_INLINE Vec<To, 3> padded(Vec<From, D> values, To fill = 0) {
+  Vec<To, 3> all = {fill, fill, fill};
+  TEXELSCOPE_UNROLL
+  for (int axis = 0; axis < D; ++axis) all[axis] = static_cast<To>(values[axis]);
+  return all;
+}
+
+/// Absent axes get one texel.
+template <int D, class T, class Offset, class Value, int C>
+TEXELSCOPE_INLINE Source<T, Offset, Value, C> source_of(Texture<T, Offset> texture,
+                                                        Vec<Value, C> border) {
+  for (int axis = D; axis < 3; ++axis) texture.size[axis] = 1;
+  return {texture, border};
+}
 
 /// From stored units to the result's.
 template <class T, class Real>

@@ -19,7 +19,7 @@ TEXELSCOPE_INLINE int coordinate_bits(const int* size, int axis) {
 }
 
 /// The position along `axis` in 512ths of a texel, rounded down; texel 0 starts at 0.
-TEXELSCOPE_INLINE int64 position(const Sampler& sampler, float x, const int* size, int axis) {
+TEXELSCOPE_SHARED int64 position(const Sampler& sampler, float x, const int* size, int axis) {
   if (!(fabs(x) >= 0x1p-126f)) x = 0;  // NaN too
   if (!sampler.normalized) return static_cast<int64>(floor(limited(x, -0x1p29f, 0x1p29f) * 512));
   const Address address = sampler.address[axis];
@@ -54,7 +54,7 @@ TEXELSCOPE_INLINE int exponent_of(double value, int lowest) {
 
 /// The border colour as a texel of type T. For integers, 1 is the full scale.
 template <class T>
-TEXELSCOPE_INLINE float border_texel(float colour) {
+TEXELSCOPE_SHARED float border_texel(float colour) {
   if constexpr (is_same<T, float>) {
     return colour;
   } else if constexpr (is_same<T, float16>) {
@@ -95,7 +95,7 @@ TEXELSCOPE_INLINE float blend_integers(const Taps& taps) {
 
 /// Floats are filtered in fixed point, with four bits more than their significand.
 template <class T>
-TEXELSCOPE_INLINE float blend_floats(Taps taps) {
+TEXELSCOPE_SHARED float blend_floats(Taps taps) {
   constexpr bool half = is_same<T, float16>;
   constexpr int fraction_bits = half ? 10 : 23;
   constexpr int lowest = half ? -14 : -126;
@@ -214,6 +214,14 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_cuda(const Sampler& sampler,
     }
   }
   return result;
+}
+
+/// For kernels whose texture the hardware cannot hold.
+template <Sampler S, class T, class Offset, int D, class Value, int C>
+TEXELSCOPE_INLINE Vec<Value, C> sample_model(const Texture<T, Offset>& texture, Vec<float, D> at,
+                                             Vec<Value, C> border) {
+  constexpr Sampler sampler = S;
+  return sample_like_cuda(sampler, source_of<D>(texture, border), padded<float>(at));
 }
 
 }  // namespace texelscope::kernels

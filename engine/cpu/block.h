@@ -64,10 +64,19 @@ struct SampleBlock {
   const void* border[4];
   const void* extras[12];
   void* out[4];
+  const kernels::TapSink* sink = nullptr;  // told of each tap by presets and antialiasing
 };
 using Sample = void (*)(const SampleBlock& block, int lanes);
 /// For like="exact".
 Sample find_exact_sample();
+/// For any other `like`.
+Sample find_preset_sample();
+Sample find_antialiased_sample();
+/// Whichever of those the sampler needs.
+inline Sample find_sample(const kernels::Sampler& sampler) {
+  if (sampler.like != kernels::Like::exact) return find_preset_sample();
+  return sampler.antialias ? find_antialiased_sample() : find_exact_sample();
+}
 
 const char* instruction_set();
 

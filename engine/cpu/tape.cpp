@@ -118,7 +118,7 @@ class Assembler {
       step.in = {step.kind == Step::Kind::gather ? block(operands[0]) : single(operands[0])};
     } else {
       step.kind = Step::Kind::sample;
-      step.sample = find_exact_sample();
+      step.sample = find_sample(instruction.sampler);
       const compiler::SampleOperands named(instruction);
       step.in = {operand(named.origin), single(named.cubic_a)};
       for (const auto group : {named.border, named.coordinates, named.extras}) {

@@ -199,6 +199,27 @@ void Body::load(ValueId id) {
                                         : fmt::format("{}[{} * lane + ", name, load.count)};
 }
 
+std::optional<std::string> Body::texture_object(ValueId id) {
+  const auto known_arrays = textures.arrays.size();
+  const auto object = add_texture(textures, plan_, kernel_, id);
+  if (!object) return std::nullopt;
+  headers.insert("hardware");
+  const std::string from = buffer(kernel_.instructions[id].index);
+  if (textures.arrays.size() > known_arrays) {
+    ArrayPlan& array = textures.arrays.back();
+    array.fill = names.take("fill_" + from + suffix_);
+    declarations.push_back({fill_kernel(array), kernel_.origins[id].span});
+  }
+  const auto is_it = [&](const Parameter& p) {
+    return p.kind == Parameter::Kind::texture && p.index == *object;
+  };
+  if (const auto found = std::ranges::find_if(values, is_it); found != values.end())
+    return found->name;
+  values.push_back(
+      {Parameter::Kind::texture, "cudaTextureObject_t", names.take(from + "_object"), *object});
+  return values.back().name;
+}
+
 void Body::sample(ValueId id) {
   const Instruction& sample = kernel_.instructions[id];
   const compiler::SampleOperands operands(sample);
@@ -213,6 +234,17 @@ void Body::sample(ValueId id) {
                                         initializer(sample.sampler)),
                             span});
   }
+  const auto vec = [&](std::span<const ValueId> ids) {
+    return fmt::format("Vec<{}, {}>{{{}}}", type_name(kernel_.instructions[ids[0]].type),
+                       ids.size(), list(ids));
+  };
+  if (const auto object = texture_object(id)) {
+    define(id, "auto", from + "_sample",
+           fmt::format("sample_hardware<{}, {}, {}>({}, {})", known->second, type_name(stored),
+                       sample.count, *object, vec(operands.coordinates)));
+    expressions_[id].text += "[";
+    return;
+  }
   std::vector<std::string> sizes;
   for (const auto size : operands.sizes)
     sizes.push_back(converted(text(size), kernel_.index_type, DType::int32));
@@ -222,16 +254,27 @@ void Body::sample(ValueId id) {
                    type_name(kernel_.index_type), texture, address(from, operands.origin, "", "0"),
                    fmt::join(sizes, ", "), list(operands.strides), text(operands.channel_stride)),
        span});
-  const auto vec = [&](std::span<const ValueId> ids) {
-    return fmt::format("Vec<{}, {}>{{{}}}", type_name(kernel_.instructions[ids[0]].type),
-                       ids.size(), list(ids));
+  std::string arguments = fmt::format("(\n    {}, {},\n    /*border=*/{}", texture,
+                                      vec(operands.coordinates), vec(operands.border));
+  const auto like = sample.sampler.like;
+  if (like == kernels::Like::exact) arguments += ", /*cubic_a=*/" + text(operands.cubic_a);
+  if (!operands.extras.empty()) arguments += ",\n    /*footprint=*/" + vec(operands.extras);
+  const auto call = [&](const char* header, std::string_view function, std::string_view more = {}) {
+    headers.insert(header);
+    define(id, "auto", from + "_sample",
+           fmt::format("{}<{}{}>{})", function, known->second, more, arguments));
   };
-  headers.insert("sampling");
-  define(
-      id, "auto", from + "_sample",
-      fmt::format("sample<{}, {}>(\n    {}, {},\n    /*border=*/{}, /*cubic_a=*/{})", known->second,
-                  sample.adjacent ? alignment(stored, {sample.multiple, sample.count}) : 0, texture,
-                  vec(operands.coordinates), vec(operands.border), text(operands.cubic_a)));
+  if (like == kernels::Like::cuda) {
+    call("texture_unit", "sample_model");
+  } else if (like != kernels::Like::exact) {
+    call("presets", "sample_preset");
+  } else if (sample.sampler.antialias) {
+    call("antialias", "sample_antialiased");
+  } else {
+    call("sampling", "sample",
+         fmt::format(", {}",
+                     sample.adjacent ? alignment(stored, {sample.multiple, sample.count}) : 0));
+  }
   expressions_[id].text += "[";
 }
 

@@ -27,6 +27,7 @@ class Body {
   Lines after;         // once, when they are done
   std::vector<Parameter> buffers;
   std::vector<Parameter> values;
+  TexturePlan textures;
 
   /// An expression for an instruction's value.
   const std::string& text(compiler::ValueId id) const { return expressions_[id].text; }
@@ -46,6 +47,8 @@ class Body {
   Expression operation(const compiler::Instruction& instruction);
   void load(compiler::ValueId id);
   void sample(compiler::ValueId id);
+  /// The name of the parameter that holds a sample's texture object, if the hardware can serve it.
+  std::optional<std::string> texture_object(compiler::ValueId id);
   void define(compiler::ValueId id, std::string_view type, std::string_view wish,
               const std::string& value);
   std::string operand(compiler::ValueId id, int loosest) const;

@@ -39,6 +39,7 @@ class Emitter {
     for (const auto& result : kernel.results) {
       if (!reduces) body_.store(result);
     }
+    source_.textures = body_.textures;
     if (reduces) body_.headers.insert("reduction");
 
     for (const auto& header : body_.headers) add(fmt::format("#include \"kernels/{}.h\"", header));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/cuda/geometry.h"
+#include "engine/cuda/texture_plan.h"
 
 namespace texelscope::cuda {
 
@@ -16,6 +17,7 @@ struct Parameter {
               // scratch memory `parts` times its size
     value,    // what the host computed for instruction `index`
     number,   // `number`
+    texture,  // the object for KernelSource::textures.objects[index]
   };
   Kind kind;
   std::string type;  // "const float*", "int"
@@ -37,6 +39,7 @@ struct KernelSource {
   Geometry geometry;
   Entry main;
   std::optional<Entry> finish;  // of a reduction
+  TexturePlan textures;         // for like="cuda"
 };
 
 /// `suffix` is added to the names of the kernels, to put several in one file.

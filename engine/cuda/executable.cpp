@@ -45,6 +45,7 @@ Executable::Executable(int ordinal, std::vector<LoadedKernel> kernels, const com
                               : allocate(ordinal, {geometry.parts, out.size()}, "", out.dtype()));
       partial_of[result.buffer] = partials_.back().data();
     }
+    textures_.emplace_back(source.textures, module, plan, buffers);
     auto& calls = calls_.emplace_back();
     const auto [x, y, z] = geometry.grid;
     calls.push_back({module.kernel(source.main.name),
@@ -74,11 +75,15 @@ double Executable::run(std::span<const compiler::Launch> launches, const std::st
   stream_.start();
   for (const auto& launch : launches) {
     if (stop.stop_requested()) break;
+    textures_[launch.kernel].prepare(launch.values, stream_.get());
     for (Call& call : calls_[launch.kernel]) {
       for (std::size_t i = 0; i < call.arguments.size(); ++i) {
         const Parameter& parameter = call.entry->parameters[i];
         if (parameter.kind == Parameter::Kind::value)
           call.arguments[i] = launch.values[parameter.index].bits;
+        if (parameter.kind == Parameter::Kind::texture) {
+          call.arguments[i] = textures_[launch.kernel].object(parameter.index);
+        }
       }
       check(cudaLaunchKernel(call.function, call.grid, call.block, call.addresses.data(), 0,
                              stream_.get()),

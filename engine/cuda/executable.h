@@ -4,6 +4,7 @@
 #include "engine/compiler/backend.h"
 #include "engine/cuda/emit.h"
 #include "engine/cuda/module.h"
+#include "engine/cuda/textures.h"
 
 namespace texelscope::cuda {
 
@@ -45,6 +46,7 @@ class Executable final : public compiler::Executable {
   int ordinal_;
   std::vector<LoadedKernel> kernels_;
   std::vector<std::vector<Call>> calls_;  // for each kernel
+  std::vector<Textures> textures_;        // likewise
   std::vector<Tensor> partials_;
   TimedStream stream_;
 };

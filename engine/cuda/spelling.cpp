@@ -25,7 +25,7 @@ constexpr std::string_view reserved =
     " sine cosine convert bit_cast infinity block_total kernels texelscope blockIdx blockDim "
     "threadIdx gridDim"
     " slab slabs row rows column columns first lane part parts Vec Texture Sampler Filter Address "
-    "Like ";
+    "Like sample_model sample_preset sample_antialiased sample_hardware fill_array ";
 
 constexpr std::string_view greek[] = {
     "alpha", "beta",   "gamma",   "delta", "epsilon", "zeta",    "eta",  "theta", "iota",
@@ -105,7 +105,13 @@ std::string initializer(const kernels::Sampler& sampler) {
   std::string text = fmt::format(".dimensions = {}, .filter = Filter::{},\n    .address = {{{}}}",
                                  sampler.dimensions, filters[static_cast<int>(sampler.filter)],
                                  fmt::join(modes, ", "));
+  constexpr const char* likes[] = {"exact", "cuda", "opencv", "torch", "scipy", "cvcuda"};
+  if (sampler.like != kernels::Like::exact) {
+    text += fmt::format(", .like = Like::{}", likes[static_cast<int>(sampler.like)]);
+  }
   if (sampler.unorm) text += ", .unorm = true";
+  if (sampler.normalized) text += ", .normalized = true";
+  if (sampler.antialias) text += ", .antialias = true";
   if (std::ranges::max(sampler.derivative) > 0)
     text += fmt::format(", .derivative = {{{}}}", fmt::join(sampler.derivative, ", "));
   if (std::ranges::max(sampler.by_cubic_a))

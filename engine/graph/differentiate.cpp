@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <numbers>
+#include <utility>
 
 namespace texelscope::graph {
 namespace {
@@ -132,17 +133,27 @@ class Differentiator {
         .id;
   }
 
+  // A preset that does not round is like="exact" but for its last bits, and has that derivative.
+  SampleSpec smooth_spec(NodeId id) const {
+    using enum kernels::Like;
+    SampleSpec spec = graph_[id].sample;
+    const auto like = std::exchange(spec.sampler.like, exact);
+    const bool whole = is_integer(graph_[graph_[id].operands[sample_texture]].dtype);
+    if (like == cuda || like == opencv || (whole && (like == scipy || like == cvcuda))) {
+      throw Error("grad cannot pass through this `like` preset, whose result moves in steps",
+                  "use like=\"exact\" here", graph_.origin(id).span);
+    }
+    return spec;
+  }
+
+  // With antialiasing, the footprint is held still.
   NodeId sample_rule(NodeId id) {
     const Node& node = graph_[id];
-    const auto& sampler = node.sample.sampler;
-    if (sampler.like != kernels::Like::exact ||
-        std::ssize(node.operands) > sample_coordinates + sampler.dimensions) {
-      throw Error("grad cannot pass through a sample with a `like` preset or antialiasing",
-                  "use like=\"exact\" and antialias=False here", graph_.origin(id).span);
-    }
+    const SampleSpec smooth = smooth_spec(id);
+    const auto& sampler = smooth.sampler;
     Term sum;
     if (varies(node.operands[sample_texture]) || varies(node.operands[sample_border])) {
-      auto spec = node.sample;
+      auto spec = smooth;
       auto operands = node.operands;
       spec.sampler.unorm = false;
       for (const int i : {sample_texture, sample_border}) operands[i] = whole(operands[i]);
@@ -159,17 +170,18 @@ class Differentiator {
     for (int axis = 0; axis < sampler.dimensions; ++axis) {
       const NodeId coordinate = node.operands[sample_coordinates + axis];
       if (varies(coordinate) && sampler.derivative[axis] < degree) {
-        auto spec = node.sample;
-        if (++spec.sampler.derivative[axis] > kernels::max_derivative) {
-          throw Error(
-              fmt::format("lanczos3 has derivatives up to order {} here", kernels::max_derivative),
-              "use another filter");
+        auto spec = smooth;
+        const int highest =
+            sampler.antialias ? kernels::max_footprint_derivative : kernels::max_derivative;
+        if (++spec.sampler.derivative[axis] > highest) {
+          throw Error(fmt::format("lanczos3 has derivatives up to order {} here", highest),
+                      "use another filter");
         }
         add_term(spec, coordinate);
       }
       if (sampler.filter == kernels::Filter::cubic && varies(node.operands[sample_cubic_a]) &&
           !sampler.by_cubic_a[axis]) {
-        auto spec = node.sample;
+        auto spec = smooth;
         spec.sampler.by_cubic_a[axis] = true;
         add_term(spec, node.operands[sample_cubic_a]);
       }

@@ -49,6 +49,9 @@ struct AxisMap {
 /// A sample's operands are the texture; the border, of shape () or (C,) and the result's type;
 /// cubic_a, a float32 or float64 scalar that sets the weights' type; the index coordinates, x
 /// first; and any extras. Coordinates and extras share a float type and broadcast to the result.
+/// With like="cuda", the coordinates are the texture unit's. With antialiasing, the texture is a
+/// flat pyramid, and the extras are each coordinate's step across, each one's step down, and the
+/// finest level's sizes.
 struct SampleSpec {
   kernels::Sampler sampler;
   std::array<int, 3> axes = {-1, -1, -1};  // of the texture, for x, y and z

@@ -1,11 +1,10 @@
-// `sample`: finding the texture's axes, the result's shape and type, and the index coordinates.
+// `sample`: finding the texture's axes, and the result's shape and type.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "engine/language/elementwise.h"
-#include "engine/language/sample_options.h"
+#include "engine/language/sample_request.h"
 
 namespace texelscope::language {
 namespace {
@@ -131,24 +130,6 @@ Shape result_shape(Context& context, const Shape& texture, const SampleSpec& spe
   return shape;
 }
 
-NodeId index_coordinate(graph::Graph& graph, NodeId x, Coords coords, std::int64_t size) {
-  const DType type = graph[x].dtype;
-  const auto with = [&](Op op, NodeId a, double b, bool tunable = false) {
-    return graph.map(op, {a, graph.number(b, type, tunable)});
-  };
-  const auto times = [&](NodeId a, std::int64_t count) {
-    const NodeId product = with(Op::multiply, a, static_cast<double>(count), true);
-    if (count > 0) return product;
-    return graph.map(Op::where,
-                     {with(Op::equal, graph.map(Op::absolute, {a}), HUGE_VAL), a, product});
-  };
-  if (coords == Coords::ndc || coords == Coords::ndc_corners)
-    x = with(Op::multiply, with(Op::add, x, 1), 0.5);
-  if (coords == Coords::unit || coords == Coords::ndc_corners) return times(x, size - 1);
-  if (coords == Coords::normalized || coords == Coords::ndc) x = times(x, size);
-  return coords == Coords::index ? x : with(Op::subtract, x, 0.5);
-}
-
 NodeId border_of(Context& context, const SamplerValues& options, const SampleSpec& spec,
                  const Shape& texture, DType type) {
   const auto* modes = spec.sampler.address;
@@ -197,14 +178,13 @@ Value sample(const Call& call) {
       context, texture.input < 0 ? SamplerValues{} : context.input_defaults[texture.input],
       written_options(call));
   const SamplerNames names = describe_sampler(context, options);
-  if (names.like != "exact" || names.antialias)
-    throw Error("presets and antialiasing are not built yet");
 
   SampleSpec spec;
   auto& sampler = spec.sampler;
   sampler.dimensions = static_cast<int>(coordinates.size());
   sampler.filter = static_cast<kernels::Filter>(option_index("filter", names.filter));
   sampler.like = static_cast<kernels::Like>(option_index("like", names.like));
+  sampler.antialias = names.antialias;
   if (call["address"].is(Value::Kind::tuple) &&
       std::ssize(*call["address"].items) < sampler.dimensions) {
     throw Error(fmt::format("`address` needs one mode, or one for each of the {} coordinates",
@@ -224,23 +204,33 @@ Value sample(const Call& call) {
   sampler.unorm = stored.has_value();
   const DType real = context.dtype(texture) == DType::float64 ? DType::float64 : DType::float32;
   const DType type = sampler.filter == kernels::Filter::nearest ? context.dtype(texture) : real;
+  const bool preset = sampler.like != kernels::Like::exact;
+  // Presets and antialiasing work in floats, which must hold any texel that `nearest` returns.
+  const bool wide = is_integer(type) && size_of(type) > 2;
+  const DType working = !preset && !sampler.antialias ? type : wide ? DType::float64 : real;
   const bool has_a = sampler.filter == kernels::Filter::cubic && options.contains("cubic_a");
-  std::vector<NodeId> operands = {
-      stored.value_or(texture.node), border_of(context, options, spec, extent, type),
-      has_a ? graph.cast(context.array(options.at("cubic_a")).node, real)
-            : graph.number(-0.5, real)};
+  SampleRequest request{.spec = spec,
+                        .value = texture.node,
+                        .texture = stored.value_or(texture.node),
+                        .border = border_of(context, options, spec, extent, working),
+                        .cubic_a = has_a
+                                       ? graph.cast(context.array(options.at("cubic_a")).node, real)
+                                       : graph.number(-0.5, real),
+                        .coords = static_cast<Coords>(option_index("coords", names.coords)),
+                        .shape = std::move(shape),
+                        .layout = result.layout,
+                        .has_cubic_a = has_a};
 
   // Coordinates lose no precision, and weak ones take that of the others.
   DType precision = std::ranges::all_of(coordinates, &Array::weak) ? DType::float64 : real;
   for (const Array& a : coordinates)
     precision = a.weak ? precision : promote(precision, context.dtype(a));
-  const auto coords = static_cast<Coords>(option_index("coords", names.coords));
-  for (int axis = 0; axis < sampler.dimensions; ++axis) {
-    operands.push_back(index_coordinate(graph, graph.cast(coordinates[axis].node, precision),
-                                        coords, extent[spec.axes[axis]]));
-  }
-  result.node = graph.sample(spec, std::move(operands), std::move(shape));
-  record(call, texture, spec, names, result.node);
+  for (const Array& a : coordinates) request.coordinates.push_back(graph.cast(a.node, precision));
+  const Sampled sampled = preset              ? sample_with_preset(context, std::move(request))
+                          : sampler.antialias ? sample_antialiased(context, std::move(request))
+                                              : request.sample(graph, request.indices(graph));
+  result.node = graph.cast(sampled.result, type);
+  record(call, texture, spec, names, sampled.sample);
   return result;
 }
 

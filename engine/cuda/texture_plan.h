@@ -1,0 +1,55 @@
+// The CUDA arrays and texture objects that a kernel's like="cuda" samples need. It takes no GPU.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/compiler/plan.h"
+
+namespace texelscope::cuda {
+
+/// Where an array's texels are in a buffer. Offsets and strides count elements.
+struct ArrayTexels {
+  int buffer = 0;
+  DType dtype = DType::float32;
+  int dimensions = 2;  // 2 or 3: a line is an image of one row
+  int channels = 1;    // three are padded to four
+  std::int64_t origin = 0;
+  std::array<int, 3> size = {1, 1, 1};
+  std::array<std::int64_t, 3> stride = {};
+  std::int64_t channel_stride = 1;
+  bool operator==(const ArrayTexels&) const = default;
+};
+
+struct ArrayPlan {
+  ArrayTexels texels;
+  /// The kernel that fills it: (cudaSurfaceObject_t, kernels::Texture<T>), in blocks of 32 x 8
+  /// threads over x and y, and one block for each z.
+  std::string fill = {};
+};
+
+/// Integers are read as normalised floats. Axes that the sampler lacks clamp.
+struct ObjectPlan {
+  int array = 0;
+  kernels::Sampler sampler;
+  std::vector<compiler::ValueId> border;  // float32 values that the host computes
+  float border_scale = 1;                 // to divide them by
+  bool operator==(const ObjectPlan&) const = default;
+};
+
+struct TexturePlan {
+  std::vector<ArrayPlan> arrays;
+  std::vector<ObjectPlan> objects;
+};
+
+/// The object for the sample `id`, which is added unless it is there. There is none for other
+/// presets, or where the model must stand in: see docs/sampling.md.
+std::optional<int> add_texture(TexturePlan& textures, const compiler::Plan& plan,
+                               const compiler::Kernel& kernel, compiler::ValueId id);
+
+/// The definition of `array.fill`.
+std::string fill_kernel(const ArrayPlan& array);
+
+}  // namespace texelscope::cuda

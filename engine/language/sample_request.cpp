@@ -1,0 +1,59 @@
+// The steps that every kind of sample shares.
+#include "engine/language/sample_request.h"
+
+#include <cmath>
+
+namespace texelscope::language {
+namespace {
+
+NodeId index_coordinate(graph::Graph& graph, NodeId x, Coords coords, std::int64_t size) {
+  const auto with = [&](Op op, NodeId a, double b) { return with_number(graph, op, a, b); };
+  const auto times = [&](NodeId a, std::int64_t count) {
+    const NodeId product = with_number(graph, Op::multiply, a, static_cast<double>(count), true);
+    if (count > 0) return product;
+    const NodeId infinite = with(Op::equal, graph.map(Op::absolute, {a}), HUGE_VAL);
+    return graph.map(Op::where, {infinite, a, product});
+  };
+  if (coords == Coords::ndc || coords == Coords::ndc_corners) {
+    x = with(Op::multiply, with(Op::add, x, 1), 0.5);
+  }
+  if (coords == Coords::unit || coords == Coords::ndc_corners) return times(x, size - 1);
+  if (coords == Coords::normalized || coords == Coords::ndc) x = times(x, size);
+  return coords == Coords::index ? x : with(Op::subtract, x, 0.5);
+}
+
+}  // namespace
+
+std::vector<NodeId> SampleRequest::indices(graph::Graph& graph) const {
+  std::vector<NodeId> converted;
+  for (int axis = 0; axis < spec.sampler.dimensions; ++axis) {
+    converted.push_back(index_coordinate(graph, coordinates[axis], coords, size(graph, axis)));
+  }
+  return converted;
+}
+
+Sampled SampleRequest::sample(graph::Graph& graph, const std::vector<NodeId>& at) const {
+  std::vector<NodeId> operands = {texture, border, cubic_a};
+  operands.insert(operands.end(), at.begin(), at.end());
+  const NodeId node = graph.sample(spec, std::move(operands), shape);
+  return {node, node};
+}
+
+NodeId along_axis(graph::Graph& graph, NodeId values, int axis, int rank) {
+  Shape shape(rank, 1);
+  shape[axis] = graph[values].shape[0];
+  return graph.reshape(values, std::move(shape));
+}
+
+NodeId take(graph::Graph& graph, NodeId array, int axis, NodeId positions) {
+  Shape shape = graph[array].shape;
+  const auto rank = static_cast<int>(shape.size());
+  shape[axis] = graph[positions].shape[0];
+  std::vector<graph::AxisMap> axes(rank);
+  for (int other = 0; other < rank; ++other) axes[other].axis = other;
+  axes[axis] = {.lookup = 1};
+  return graph.view(array, std::move(shape), std::move(axes),
+                    {along_axis(graph, positions, axis, rank)});
+}
+
+}  // namespace texelscope::language

@@ -1,0 +1,53 @@
+// A call of `sample` whose options, axes and shape are settled, on its way to becoming nodes.
+#pragma once
+
+#include <vector>
+
+#include "engine/language/sample_options.h"
+
+namespace texelscope::language {
+
+struct Sampled {
+  NodeId sample;  // the sample node
+  NodeId result;  // that, or something that finishes it; not yet in the result's type
+};
+
+struct SampleRequest {
+  graph::SampleSpec spec;
+  NodeId value;    // the texture as the script sees it
+  NodeId texture;  // the same, or its stored integers if `spec.sampler.unorm`
+  NodeId border;   // its type is the sample node's
+  NodeId cubic_a;
+  std::vector<NodeId> coordinates;  // as written, in one float type
+  Coords coords;
+  Shape shape;
+  Layout layout;
+  bool has_cubic_a;  // whether the script chose it
+
+  std::int64_t size(const graph::Graph& graph, int axis) const {
+    return graph[texture].shape[spec.axes[axis]];
+  }
+  /// The coordinates, converted to indices.
+  std::vector<NodeId> indices(graph::Graph& graph) const;
+  /// The sample node at `at`: the coordinates as its arithmetic wants them, then any extras.
+  Sampled sample(graph::Graph& graph, const std::vector<NodeId>& at) const;
+};
+
+/// For a `like` other than "exact". Throws Error for what that library lacks.
+Sampled sample_with_preset(Context& context, SampleRequest request);
+
+Sampled sample_antialiased(Context& context, SampleRequest request);
+
+/// `a op number`. A number that depends on a size is `tunable`, so that sizes share kernels.
+inline NodeId with_number(graph::Graph& graph, Op op, NodeId a, double number,
+                          bool tunable = false) {
+  return graph.map(op, {a, graph.number(number, graph[a].dtype, tunable)});
+}
+
+/// The values of a rank-1 array, lying along `axis` of an array of `rank` axes.
+NodeId along_axis(graph::Graph& graph, NodeId values, int axis, int rank);
+
+/// np.take with a rank-1 `positions`, which are clamped.
+NodeId take(graph::Graph& graph, NodeId array, int axis, NodeId positions);
+
+}  // namespace texelscope::language

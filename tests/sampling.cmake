@@ -1,0 +1,1 @@
+texelscope_tests(sampling FOLDERS sampling LIBRARIES texelscope_runtime texelscope_io)
