@@ -186,7 +186,7 @@ Sampled sample_scipy(graph::Graph& graph, SampleRequest request) {
       graph.cast(with_number(graph, Op::multiply, request.border, scale), DType::float64);
   sampler.unorm = false;
   if (sampler.filter == Filter::cubic) {
-    request.texture = spline_coefficients(graph, request, stored == DType::float32);
+    request.texture = spline_coefficients(graph, request, stored);
     sampler.filter = Filter::bspline;
     for (auto& x : at) x = with_number(graph, Op::add, x, spline_padding(sampler.address[0]));
   }

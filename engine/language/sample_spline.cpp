@@ -80,15 +80,18 @@ int spline_padding(Address address) {
   return address == Address::clamp || address == Address::border ? 12 : 0;
 }
 
-NodeId spline_coefficients(graph::Graph& graph, const SampleRequest& request, bool single) {
+NodeId spline_coefficients(graph::Graph& graph, const SampleRequest& request, DType stored) {
   const auto& spec = request.spec;
   const Address address = spec.sampler.address[0];
-  const int reach = single ? 14 : 28;
+  const int reach = stored == DType::float32 ? 14 : 28;
   const auto rank = static_cast<int>(graph[request.texture].shape.size());
+  // SciPy pads in the texture's own type. The nudge keeps a fraction such as 100 / 255 on its
+  // level.
+  NodeId border = request.border;
+  if (is_unsigned(stored)) border = with_number(graph, Op::add, border, 1e-2);
+  border = graph.cast(graph.cast(border, stored), DType::float64);
   // The filter keeps constants, so the border can be taken off first and put back last.
-  const NodeId border = graph[request.border].shape.empty()
-                            ? request.border
-                            : along_axis(graph, request.border, spec.channel_axis, rank);
+  if (!graph[border].shape.empty()) border = along_axis(graph, border, spec.channel_axis, rank);
   NodeId array = graph.map(Op::subtract, {request.texture, border});
   for (int dimension = 0; dimension < spec.sampler.dimensions; ++dimension) {
     const int axis = spec.axes[dimension];

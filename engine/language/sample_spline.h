@@ -8,7 +8,7 @@ namespace texelscope::language {
 /// How many texels SciPy adds at each end of each axis first.
 int spline_padding(kernels::Address address);
 
-/// Of `request.texture`, which is float64. `single` asks only for the accuracy of a float32.
-NodeId spline_coefficients(graph::Graph& graph, const SampleRequest& request, bool single);
+/// Of `request.texture`, which has been converted to float64 from `stored`.
+NodeId spline_coefficients(graph::Graph& graph, const SampleRequest& request, DType stored);
 
 }  // namespace texelscope::language
