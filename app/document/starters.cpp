@@ -54,7 +54,7 @@ Document example_document(const fs::path& path, ScriptOptions options) {
   return Document(read_file(path), {}, std::move(options), path.stem().string());
 }
 
-Tensor example_thumbnail(const fs::path& path, const std::stop_token& stop) {
+Tensor example_thumbnail(const fs::path& path, const std::stop_token& stop) try {
   constexpr int side = 256;
   const Program program(read_file(path), {.folder = path.parent_path()});
   if (program.variable().shape.size() < 2 && !program.inputs().empty()) {
@@ -62,6 +62,8 @@ Tensor example_thumbnail(const fs::path& path, const std::stop_token& stop) {
   }
   Evaluator evaluator = Engine(BackendKind::cpu).prepare(program, {Output{}}, stop);
   return thumbnail(evaluator.run(program.arguments(), stop).front(), side);
+} catch (const Error&) {
+  return thumbnail({}, 1);  // opening it gives the reason
 }
 
 bool is_script(const fs::path& path) { return strcasecmp(path.extension().c_str(), ".texel") == 0; }

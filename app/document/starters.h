@@ -20,7 +20,7 @@ struct Example {
 std::vector<Example> list_examples();
 /// A copy with no file, so that saving never changes the example.
 Document example_document(const std::filesystem::path& path, ScriptOptions options = {});
-/// Its result or, if that is no picture, its first input: small, and as RGBA bytes.
+/// Its result or, if that is no picture, its first input, as a few RGBA bytes. Blank on an error.
 Tensor example_thumbnail(const std::filesystem::path& path, const std::stop_token& stop);
 
 bool is_script(const std::filesystem::path& path);

@@ -58,7 +58,7 @@ void draw_values(const Tensor& values, const rendering::Region& region, const Ca
           map.at(static_cast<double>(region.x + x) + 0.5, static_cast<double>(region.y + y) + 0.5) -
           size / 2;
       const ImVec2 pad(px(3), px(2));
-      ImGui::GetWindowDrawList()->AddRectFilled(at - pad, at + size + pad, colour::rgb(0, 175),
+      ImGui::GetWindowDrawList()->AddRectFilled(at - pad, at + size + pad, colour::rgb(0, 205),
                                                 px(3));
       for (int c = 0; c < channels; ++c) {
         draw_text(at + ImVec2(0, glyph.y * static_cast<float>(c)), lines[c],

@@ -82,16 +82,17 @@ void draw_table(const document::Shown& shown, const document::Slices& slices) {
   const WithFont font(Font::code);
   const ImGuiTableFlags flags = ImGuiTableFlags_ScrollX | ImGuiTableFlags_ScrollY |
                                 ImGuiTableFlags_RowBg | ImGuiTableFlags_SizingFixedFit |
-                                ImGuiTableFlags_BordersInnerV | ImGuiTableFlags_PadOuterX;
+                                ImGuiTableFlags_PadOuterX;
   if (!ImGui::BeginTable(fmt::format("values {}", columns).c_str(), columns + 1, flags,
                          {-px(14), -px(14)})) {
     return;
   }
   ImGui::TableSetupScrollFreeze(1, 1);
-  ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+  ImGui::TableNextRow();
+  ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg0, colour::control);
   for (int x = 0; x < columns; ++x) {
     ImGui::TableSetColumnIndex(x + 1);
-    label(turned ? "value" : std::to_string(x), colour::dim, Font::code);
+    label(turned ? "value" : fmt::format("{:<6}", x), colour::dim, Font::code);
   }
   ImGuiListClipper clipper;
   clipper.Begin(static_cast<int>(std::min<std::int64_t>(rows, 1 << 24)));

@@ -52,7 +52,7 @@ int banner(const char* id, ImU32 tint, const std::string& text,
   int clicked = -1;
   for (int index = 0; const char* name : buttons) {
     ImGui::SameLine();
-    if (index == 0 && buttons.size() > 1 ? primary_button(name) : button(name)) clicked = index;
+    if (index == 0 ? primary_button(name) : button(name)) clicked = index;
     ++index;
   }
   ImGui::EndChild();
@@ -62,14 +62,13 @@ int banner(const char* id, ImU32 tint, const std::string& text,
 void draw_error(Context& context) {
   const document::Result& result = context.session.result();
   const Diagnostic& error = *result.error;
-  const std::string whole = error.hint.empty() ? error.message : error.message + "\n" + error.hint;
   if (result.device_failed) {
-    const std::string text = "CUDA failed: " + whole + "\nYour script is unchanged.";
+    const std::string text = "CUDA failed: " + error.message + ". Your script is unchanged.";
     if (banner("error", colour::error, text, {"Use the CPU"}) == 0) {
       context.session.wishes.backend = BackendKind::cpu;
     }
   } else if (!error.span || !result.main) {
-    banner("error", colour::error, whole, {});
+    banner("error", colour::error, Error(error).what(), {});
   } else {
     banner("error", colour::error,
            fmt::format("Line {} has an error. This is the last good result.",
