@@ -119,18 +119,25 @@ void Session::compile_ahead() {
   const Recipe& recipe = *result_.recipe;
   std::string key = fmt::format("{} {} {} {}", opened_, file_changes_,
                                 recipe.output.variable.value_or(-1), skeleton(recipe.program));
-  if (std::exchange(compiled_ahead_, key) == key) return;
+  if (recipe.program.samples().empty() || std::exchange(compiled_ahead_, key) == key) return;
   jobs_.start(
       "ahead", {}, [recipe, engine = *result_.engine, options = script_options()](Job& job) {
         job.pause(200ms);
-        for (const std::string& text : likely_next(recipe.program)) {
-          job.check();
-          try {
-            engine.precompile(Program(text, options), {recipe.output}, job.stop);
-          } catch (const Error&) {
-            continue;  // a choice that this script cannot take; the user is told on picking it
+        job.check();
+        const std::vector<std::string> texts = likely_next(recipe.program);
+        std::atomic<std::size_t> next = 0;
+        const auto compile = [&] {
+          for (std::size_t i = next++; i < texts.size() && !job.stop.stop_requested(); i = next++) {
+            try {
+              engine.precompile(Program(texts[i], options), {recipe.output}, job.stop);
+            } catch (const std::exception&) {
+              continue;  // if the user picks this one, it fails again and they are told why
+            }
           }
-        }
+        };
+        std::vector<std::jthread> threads(
+            std::clamp(std::thread::hardware_concurrency() / 2, 1U, 6U));
+        for (std::jthread& thread : threads) thread = std::jthread(compile);
         return Finish();
       });
 }

@@ -2,7 +2,7 @@
 //
 //     live_bench [--backend cpu] [--size WxH] [--window WxH]
 //
-// The image and the window are both 3840x2160 unless given. It prints JSON.
+// The image and the window are both 3840x2160 unless given. It prints JSON, and progress to stderr.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -36,6 +36,7 @@ double median(std::vector<double> times) {
 
 std::string row(std::string_view name, std::vector<double> times, std::string_view more = {}) {
   std::ranges::sort(times);
+  fmt::println(stderr, "{}: {:.3f} ms", name, median(times));
   return fmt::format(R"(  "{}": {{"median_ms": {:.3f}, "p95_ms": {:.3f}, "runs": {}{}}})", name,
                      median(times), times[times.size() * 95 / 100], times.size(), more);
 }
@@ -101,7 +102,9 @@ class Bench {
     const char* terms[] = {" + u",       " * v",       " - sin(u * v)",
                            " + sqrt(v)", " / (1 + u)", " + abs(a)"};
     return measure("new_expression", std::size(terms), [&](int i) {
-      viewer_.settle();
+      // A typist's pause, which leaves the compiling ahead under way.
+      viewer_.frame();
+      std::this_thread::sleep_for(std::chrono::milliseconds(300));
       io_.AddInputCharactersUTF8(terms[i]);
     });
   }
@@ -209,7 +212,7 @@ void run(const std::vector<std::string>& words, const std::filesystem::path& fol
   rendering::add_environment_drivers();
   Tensor noise({size.height, size.width, 4}, "HWC", DType::float32);
   std::generate_n(noise.data<float>(), noise.size(), [random = std::minstd_rand()]() mutable {
-    return std::generate_canonical<float, 24>(random);
+    return static_cast<float>(random()) / static_cast<float>(std::minstd_rand::max());
   });
   io::save(noise, folder / "noise.npy");
 
