@@ -192,7 +192,6 @@ class Editor : public Panel {
       context.editor_focused = false;
     }
 
-    if (io.KeyCtrl && !io.KeyAlt) return;  // both together are AltGr
     for (const ImWchar character : io.InputQueueCharacters) {
       if (character < ' ' || character == 127) continue;
       char bytes[5];

@@ -113,7 +113,8 @@ class Inspect : public Panel {
     const double low = std::max(summary.all.low, -1e300);
     const double high = summary.all.high > low ? std::min(summary.all.high, 1e300) : low + 1;
     ImPlot::SetupAxes(nullptr, nullptr, 0, ImPlotAxisFlags_AutoFit | ImPlotAxisFlags_NoDecorations);
-    ImPlot::SetupAxisLimits(ImAxis_X1, low, high, ImPlotCond_Always);
+    const double margin = (high - low) / 40;
+    ImPlot::SetupAxisLimits(ImAxis_X1, low - margin, high + margin, ImPlotCond_Always);
     const int channels = static_cast<int>(summary.channels.size());
     for (int c = channels - 1; c >= 0; --c) {
       std::vector<double> xs, ys;
@@ -123,7 +124,7 @@ class Inspect : public Panel {
         ys.push_back(logarithmic_ ? std::log1p(count) : count);
       }
       const ImU32 tint = channels == 1 ? colour::accent : colour::channel(c, channels);
-      ImPlot::SetNextFillStyle(ImGui::ColorConvertU32ToFloat4(tint), 0.22F);
+      ImPlot::SetNextFillStyle(ImGui::ColorConvertU32ToFloat4(tint), channels == 1 ? 0.3F : 0.1F);
       ImPlot::PlotShaded(channel_name(c, channels), xs.data(), ys.data(), display::bin_count);
       plot_line(channel_name(c, channels), xs, std::move(ys), colour::faded(tint, 200));
     }

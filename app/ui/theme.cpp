@@ -59,7 +59,7 @@ void set_plot_style(float scale) {
   style.Colors[ImPlotCol_AxisGrid] = vec(colour::line);
   style.PlotPadding = ImVec2(2, 2) * scale;
   style.FitPadding = {0, 0.12F};
-  style.LineWeight = 1.5F * scale;
+  style.LineWeight = 1.25F * scale;
   style.PlotMinSize = {1, 1};
 }
 

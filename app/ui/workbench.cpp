@@ -38,6 +38,26 @@ float between(float value, float low, float high) {
   return std::round(std::max(std::min(value, high), low));
 }
 
+/// A slow frame can hold both a key's press and the release of its Ctrl, and ImGui would report the
+/// key alone. This gives the frame the modifiers that were held at the press.
+void rewind_modifiers() {
+  ImGuiIO& io = ImGui::GetIO();
+  const auto& events = ImGui::GetCurrentContext()->InputEventsTrail;
+  ImGuiKeyChord held = io.KeyMods;
+  for (int i = events.Size - 1; i >= 0; --i) {
+    const ImGuiInputEvent& event = events[i];
+    const bool key = event.Type == ImGuiInputEventType_Key;
+    if (key && (event.Key.Key & ImGuiMod_Mask_)) {
+      held = event.Key.Down ? held & ~event.Key.Key : held | event.Key.Key;
+    } else if (key && event.Key.Down && !ImGui::IsLRModKey(event.Key.Key)) {
+      io.KeyMods = held;
+      io.KeyCtrl = held & ImGuiMod_Ctrl;
+      io.KeyShift = held & ImGuiMod_Shift;
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 class Workbench::Screen : public document::Screen {
@@ -95,6 +115,7 @@ void Workbench::update() {
   Interface::current().landmarks.clear();
   ImGui_ImplVulkan_NewFrame();
   ImGui::NewFrame();
+  rewind_modifiers();
   ImGui::GetCurrentContext()->DimBgRatio = 1;  // a fade would need frames that nothing else wants
   context_.moving = context_.wants_summaries = false;
   if (!session_.progress()) waiting_since_ = ImGui::GetTime();

@@ -157,6 +157,16 @@ TEST(Closing, EditsThatWereNeverClosedComeBack) {
   EXPECT_THAT(User({.text = "out = 3"}, scratch.path()).screen(), Not(Shows("Restore")));
 }
 
+TEST(Keys, AShortcutCountsWhenCtrlIsLetGoWithinTheSameFrame) {
+  User user("out = 1");
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, true);
+  user.viewer.update();
+  ImGui::GetIO().AddKeyEvent(ImGuiKey_Q, true);
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, false);
+  user.viewer.update();
+  EXPECT_TRUE(user.viewer.workbench().closed());
+}
+
 TEST(Help, ListsTheKeys) {
   User user("out = 1");
   user.press(ImGuiKey_F1);
