@@ -25,6 +25,7 @@ std::string starter_for(const fs::path& file, const Tensor& tensor) {
   return fmt::format(
       "img = load({}, address=\"border\", filter=\"linear\")\n\n"
       "# The margin shows what the address mode does.\n"
+      "# Click img to view the file at its own coordinates.\n"
       "margin = {}\n"
       "size(img.shape[1] + 2*margin, img.shape[0] + 2*margin)\n"
       "out = sample(img, x - margin, y - margin)\n",

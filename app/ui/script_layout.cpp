@@ -53,7 +53,8 @@ std::size_t wrap(std::string_view text, int columns) {
   if (fits == text.size()) return fits;
   for (const std::string_view mark : {", ", " "}) {
     const std::size_t at = text.substr(0, fits).rfind(mark);
-    if (at != std::string_view::npos && at > fits * (mark == " " ? 1 : 2) / 3) return at + mark.size();
+    if (at != std::string_view::npos && at > fits * (mark == " " ? 1 : 2) / 3)
+      return at + mark.size();
   }
   return fits;
 }
