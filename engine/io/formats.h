@@ -24,7 +24,8 @@ Loaded read_image(const std::filesystem::path& path, std::istream& stream, std::
 /// These return nothing for a file that they leave to OpenImageIO.
 std::optional<Loaded> read_pnm(std::istream& stream, std::uintmax_t bytes);
 std::optional<Loaded> read_masked_bmp(std::istream& stream, std::uintmax_t bytes);
-std::optional<Loaded> read_unusual_tiff(const std::filesystem::path& path, int page);
+std::optional<Loaded> read_plain_tiff(const std::filesystem::path& path, std::uintmax_t bytes,
+                                      int page);
 
 /// These take dense host tensors.
 void write_npy(std::ostream& stream, const Tensor& tensor, DType depth);

@@ -13,6 +13,7 @@
 #include <limits>
 #include <ostream>
 
+#include "engine/io/claims.h"
 #include "engine/io/formats.h"
 #include "engine/io/picture.h"
 #include "engine/io/samples.h"
@@ -86,21 +87,10 @@ int count_pages(OIIO::ImageInput& reader) {
 
 // The tightest packing of the formats whose decoders allocate a whole picture before they read it.
 double most_pixels_a_byte(std::string_view format) {
-  if (format == "png" || format == "gif" || format == "bmp" || format == "jpeg") return 1 << 14;
+  if (format == "png" || format == "gif" || format == "bmp") return 1 << 14;
+  if (format == "jpeg") return 1 << 10;
   if (format == "targa" || format == "dds") return 64;
   return std::numeric_limits<double>::infinity();
-}
-
-// The GIF decoder allocates as it opens the file.
-void check_gif(std::istream& stream, std::uintmax_t bytes) {
-  struct {
-    std::array<char, 6> magic;
-    std::uint16_t width, height;
-  } header{};
-  stream.read(reinterpret_cast<char*>(&header), sizeof header);
-  if (std::string_view(header.magic).starts_with("GIF8")) {
-    check_plausible("gif", {header.width, header.height}, most_pixels_a_byte("gif"), bytes);
-  }
 }
 
 // The library skips a WebP file's EXIF chunk unless it begins as a JPEG file's does.
@@ -159,8 +149,12 @@ void read_pixels(OIIO::ImageInput& reader, const OIIO::ImageSpec& spec, int page
 
 Loaded read_with_library(const fs::path& path, const std::string& format, std::istream& stream,
                          std::uintmax_t bytes, int page) {
-  if (format == "gif") check_gif(stream, bytes);
+  if (const auto claim = claimed_size(format, stream)) {
+    check_plausible(format, *claim, most_pixels_a_byte(format), bytes);
+  }
   const auto reader = open_image(path, format);
+  // On several threads, the TIFF reader drops a damaged strip's error and leaves it black.
+  if (format == "tiff") reader->threads(1);
   if (page > 0 && !reader->seek_subimage(page, 0)) {
     reader->geterror();
     throw_no_page(page, count_pages(*open_image(path, format)));
@@ -239,7 +233,7 @@ Loaded read_image(const fs::path& path, std::istream& stream, std::uintmax_t byt
     throw Error("it is not in a known format", "use an image, .npy, .csv or .cube file");
   }
   std::optional<Loaded> loaded;
-  if (format == "tiff") loaded = read_unusual_tiff(path, page);
+  if (format == "tiff") loaded = read_plain_tiff(path, bytes, page);
   if (format == "pnm" && page == 0) loaded = read_pnm(stream, bytes);
   if (format == "bmp" && page == 0) loaded = read_masked_bmp(stream, bytes);
   return loaded ? *loaded : read_with_library(path, format, stream, bytes, page);

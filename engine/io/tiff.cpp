@@ -1,5 +1,5 @@
-// The TIFF files that OpenImageIO misreads or refuses, straight through libtiff: 64-bit samples,
-// palettes, volumes, and grey whose zero is white at more than 8 bits.
+// TIFF straight through libtiff, except for packed samples and colours that need converting.
+// OpenImageIO misreads or refuses 64-bit samples, palettes, volumes and deep inverted grey.
 #include <tiffio.h>
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "engine/io/formats.h"
 #include "engine/io/picture.h"
@@ -56,6 +57,24 @@ std::optional<DType> sample_type(int format, int bits) {
   return dtype_named(kind + std::to_string(bits));
 }
 
+// libtiff clears a whole strip or tile that it cannot read, so a false size would be slow.
+void check_size(const TiffFile& file, Size size, double pixel_bits, std::uintmax_t bytes) {
+  double best_ratio = 1 << 20;
+  switch (file.field<std::uint16_t>(TIFFTAG_COMPRESSION)) {
+    case COMPRESSION_NONE: best_ratio = 4; break;  // for subsampled colour
+    case COMPRESSION_PACKBITS:
+    case COMPRESSION_LZW:
+    case COMPRESSION_DEFLATE:
+    case COMPRESSION_ADOBE_DEFLATE: best_ratio = 4096; break;
+    default: break;
+  }
+  const Size tile = {file.field<std::uint32_t>(TIFFTAG_TILEWIDTH),
+                     file.field<std::uint32_t>(TIFFTAG_TILELENGTH)};
+  for (const auto claim : {size, tile}) {
+    check_plausible("tiff", claim, best_ratio * 8 / pixel_bits, bytes);
+  }
+}
+
 // Calls `put(row, count, plane, x, y, z)` with each row of each strip or tile.
 template <class Put>
 void for_each_row(const TiffFile& file, Size size, std::int64_t slices, int planes, Put put) {
@@ -103,12 +122,17 @@ void read_palette(const TiffFile& file, Size size, std::int64_t slices, int bits
   });
 }
 
-void read_plain(const TiffFile& file, Size size, std::int64_t slices, const Picture& picture) {
+void read_whole_samples(const TiffFile& file, Size size, std::int64_t slices,
+                        const Picture& picture) {
   const int channels = static_cast<int>(picture.tensor.shape().back());
   const bool planar = file.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
   const auto run = size_of(picture.tensor.dtype()) * (planar ? 1 : channels);
   for_each_row(file, size, slices, planar ? channels : 1,
                [&](auto* row, auto count, int plane, auto x, auto y, auto z) {
+                 if (std::cmp_equal(picture.x_step, run)) {
+                   std::copy_n(row, count * run, picture.at(x, y, z));
+                   return;
+                 }
                  for (std::int64_t i = 0; i < count; ++i) {
                    std::copy_n(row + i * run, run, picture.at(x + i, y, z) + plane * run);
                  }
@@ -117,7 +141,8 @@ void read_plain(const TiffFile& file, Size size, std::int64_t slices, const Pict
 
 }  // namespace
 
-std::optional<Loaded> read_unusual_tiff(const std::filesystem::path& path, int page) {
+std::optional<Loaded> read_plain_tiff(const std::filesystem::path& path, std::uintmax_t bytes,
+                                      int page) {
   const TiffFile file(path);
   if (!file.get()) return std::nullopt;
   const int pages = static_cast<int>(TIFFNumberOfDirectories(file.get()));
@@ -137,14 +162,15 @@ std::optional<Loaded> read_unusual_tiff(const std::filesystem::path& path, int p
   const bool palette = colour == PHOTOMETRIC_PALETTE && channels == 1 && bits > 0 && 8 % bits == 0;
   const bool plain = type && colour <= PHOTOMETRIC_RGB;
   const bool inverted = plain && colour == PHOTOMETRIC_MINISWHITE && is_unsigned(*type);
-  if (!palette && !(plain && (bits == 64 || slices > 1 || inverted))) return std::nullopt;
+  check_size(file, size, static_cast<double>(bits) * channels * slices, bytes);
+  if (!palette && !plain) return std::nullopt;
 
   const Picture picture(size, slices, palette ? 3 : channels, palette ? DType::uint8 : *type,
                         file.field<std::uint16_t>(TIFFTAG_ORIENTATION));
   if (palette) {
     read_palette(file, size, slices, bits, picture);
   } else {
-    read_plain(file, size, slices, picture);
+    read_whole_samples(file, size, slices, picture);
   }
   for (std::size_t at = 0; inverted && at < picture.tensor.bytes(); at += channels * bits / 8) {
     for (auto& byte : std::span(picture.tensor.data() + at, bits / 8)) byte = ~byte;

@@ -188,6 +188,35 @@ TEST_F(Files, EmptyMissingMislabelledAndAbsurdFilesAreRefusedByName) {
   EXPECT_THAT(error_of([&] { io::load(folder.path()); }), HasSubstr("it is a folder"));
 }
 
+TEST_F(Files, AFalseSizeIsRefusedBeforeADecoderAllocatesIt) {
+  const auto jpeg = "\xFF\xD8\xFF\xFE\0\4hi\xFF\xC2\0\x0B\x08\xEA\x60\xEA\x60\1\1\x11\0"s;
+  EXPECT_THAT(refusal("a.jpg", jpeg), HasSubstr("cannot hold the 60000x60000"));
+  const auto bmp = "BM" + little_endian({70, 0, 66, 40, 60000, 60000, 8 << 16 | 1, 1, 0, 0, 0, 0});
+  EXPECT_THAT(refusal("a.bmp", bmp), HasSubstr("cannot hold the 60000x60000"));
+
+  io::save(noise({4, 4}, DType::float64), folder / "a.tif");
+  {
+    const std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff(
+        TIFFOpen((folder / "a.tif").c_str(), "r+"), TIFFClose);
+    TIFFSetField(tiff.get(), TIFFTAG_IMAGEWIDTH, 100'000'000);
+    TIFFRewriteDirectory(tiff.get());
+  }
+  EXPECT_THAT(error_of([&] { io::load(folder / "a.tif"); }), HasSubstr("hold the 100000000x4"));
+}
+
+TEST_F(Files, ADamagedStripOfATiffIsAnErrorAndNotABlackBand) {
+  for (const char* colours : {"RGB", "CMYK"}) {
+    OIIO::ImageSpec spec(64, 256, 3, OIIO::TypeDesc::UINT8);
+    spec.attribute("compression", "zip");
+    spec.attribute("tiff:ColorSpace", colours);
+    write_with_library(folder / "a.tif", spec, spec.format,
+                       noise({256, 64, 3}, DType::uint8).data());
+    auto bytes = read_file(folder / "a.tif");
+    bytes.replace(bytes.size() / 3, bytes.size() / 3, bytes.size() / 3, '\xFF');
+    EXPECT_THAT(refusal("a.tif", bytes), HasSubstr("damaged")) << colours;
+  }
+}
+
 std::uint32_t adler32(const Tensor& tensor) {
   std::uint32_t low = 1;
   std::uint32_t high = 0;

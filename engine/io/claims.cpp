@@ -1,0 +1,48 @@
+// Reads only as far as the width and the height.
+#include "engine/io/claims.h"
+
+#include <bit>
+#include <cstdlib>
+#include <istream>
+
+namespace texelscope::io {
+namespace {
+
+template <class T>
+T read_at(std::istream& stream, std::streamoff offset) {
+  T value{};
+  stream.seekg(offset).read(reinterpret_cast<char*>(&value), sizeof value);
+  return stream ? value : T{};
+}
+
+std::optional<Size> jpeg_size(std::istream& stream) {
+  const auto word = [&](std::streamoff at) {
+    return std::byteswap(read_at<std::uint16_t>(stream, at));
+  };
+  if (word(0) != 0xFFD8) return std::nullopt;
+  for (std::streamoff at = 2;;) {
+    const auto marker = word(at);
+    if (marker < 0xFF00) return std::nullopt;
+    const bool is_table = marker == 0xFFC4 || marker == 0xFFC8 || marker == 0xFFCC;
+    if (marker >> 4 == 0xFFC && !is_table) return Size{word(at + 7), word(at + 5)};
+    at += marker == 0xFFFF ? 1 : 2 + word(at + 2);
+  }
+}
+
+}  // namespace
+
+std::optional<Size> claimed_size(std::string_view format, std::istream& stream) {
+  stream.clear();
+  if (format == "jpeg") return jpeg_size(stream);
+  if (format == "gif" && read_at<std::uint32_t>(stream, 0) == 0x38464947) {  // "GIF8"
+    return Size{read_at<std::uint16_t>(stream, 6), read_at<std::uint16_t>(stream, 8)};
+  }
+  if (format == "bmp" && read_at<std::uint16_t>(stream, 0) == 0x4D42 &&  // "BM"
+      read_at<std::uint32_t>(stream, 14) >= 40) {
+    return Size{read_at<std::int32_t>(stream, 18),
+                std::abs(std::int64_t{read_at<std::int32_t>(stream, 22)})};
+  }
+  return std::nullopt;
+}
+
+}  // namespace texelscope::io
