@@ -98,9 +98,16 @@ class Positions {
     } else if (node.kind == Kind::view || (node.kind == Kind::update && i > 0)) {
       for (std::size_t axis = 0; axis < rank; ++axis) {
         const auto& map = node.axes[axis];
-        below[axis] = map.lookup     ? mixed(node.operands[map.lookup], 0)
-                      : map.axis < 0 ? 0
-                                     : position[map.axis];
+        below[axis] = map.axis < 0 ? 0 : position[map.axis];
+        if (map.lookup) {  // the same table gives another index at another place
+          const NodeId table = node.operands[map.lookup];
+          const Shape& shape = graph_[table].shape;
+          below[axis] = mixed(table, 0);
+          for (std::size_t own = 0; own < shape.size(); ++own) {
+            const auto at = position[own + node.shape.size() - shape.size()];
+            if (shape[own] > 1) below[axis] = mixed(below[axis], at);
+          }
+        }
         if (map.start != 0 || map.step != 1)
           below[axis] = mixed(mixed(below[axis], map.start), map.step);
       }

@@ -101,7 +101,7 @@ TEST_P(TextureUnit, EveryRecordingIsMatchedBitForBit) {
     expect_recording(path.substr(0, path.size() - suffix.size()));
     ++recordings;
   }
-  EXPECT_GE(recordings, 23);
+  EXPECT_GE(recordings, 43);
 }
 
 TEST_P(TextureUnit, EveryConventionFindsTheSamePlace) {
