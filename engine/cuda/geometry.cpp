@@ -50,6 +50,27 @@ int choose_width(const compiler::Kernel& kernel, std::span<const compiler::Buffe
   return static_cast<int>(std::gcd(std::min(wanted, most), kernel.extent[compiler::column_loop]));
 }
 
+// Streaming likes long rows. Where rows share texels, a tile keeps them in the first-level cache.
+std::array<std::int64_t, 2> choose_block(const compiler::Kernel& kernel, std::int64_t across) {
+  constexpr std::int64_t warp = 32;
+  const auto rows = kernel.extent[compiler::row_loop];
+  const auto& instructions = kernel.instructions;
+  if (kernel.reduces == Reduces::rows) return {std::min<std::int64_t>(block_threads, divide_up(across, warp) * warp), 1};
+  if (kernel.reduces == Reduces::rows_and_columns && rows >= 64) return {warp, block_threads / warp};
+  const auto many_taps = [](const Instruction& instruction) {
+    return instruction.kind == Instruction::Kind::sample && instruction.sampler.filter > kernels::Filter::nearest;
+  };
+  const auto loads = std::ranges::count(instructions, Instruction::Kind::load, &Instruction::kind);
+  if (kernel.reduces == Reduces::nothing && rows >= 16) {
+    if (std::ranges::any_of(instructions, many_taps)) return {8, 16};
+    if (reads_scattered(kernel) || loads >= std::ssize(kernel.reads) + 2) return {16, 8};
+  }
+  const std::int64_t threads = kernel.reduces == Reduces::nothing ? 128 : block_threads;
+  std::int64_t x = threads;
+  while (x > warp && divide_up(across, x) * x > across * 9 / 8) x /= 2;
+  return {x, std::min(threads / x, rows)};
+}
+
 }  // namespace
 
 Geometry choose_geometry(const compiler::Kernel& kernel,
@@ -57,13 +78,7 @@ Geometry choose_geometry(const compiler::Kernel& kernel,
   Geometry geometry{.width = choose_width(kernel, buffers)};
   const auto [slabs, rows, columns] = kernel.extent;
   const std::int64_t threads_across = columns / geometry.width;
-  std::int64_t x = block_threads;
-  while (x > 32 && divide_up(threads_across, x) * x > threads_across * 9 / 8 &&
-         rows >= 2 * block_threads / x)
-    x /= 2;
-  if (reads_scattered(kernel) && rows >= 8) x = 32;
-  x = std::min<std::int64_t>(x, divide_up(threads_across, 32) * 32);
-  const std::int64_t y = kernel.reduces == Reduces::rows ? 1 : std::min(block_threads / x, rows);
+  const auto [x, y] = choose_block(kernel, threads_across);
   std::array grid = {divide_up(threads_across, x), divide_up(rows, y), std::int64_t{1}};
 
   if (kernel.reduces == Reduces::nothing) {

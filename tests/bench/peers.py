@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -50,14 +51,14 @@ def opencv_peer(workload: Workload, inputs: dict[str, Array]) -> Runner | None:
 
 def torch_peer(workload: Workload, inputs: dict[str, Array], compiled: bool) -> Runner | None:
     torch = importlib.import_module("torch")
-    torch.set_default_device("cuda")
+    xp = SimpleNamespace(**vars(torch) | {"arange": partial(torch.arange, device="cuda")})
     functional = torch.nn.functional
     data = {name: torch.from_numpy(array).cuda() for name, array in inputs.items()}
-    mean, std = (torch.tensor(values)[:, None, None] for values in (MEAN, STD))
+    mean, std = (torch.tensor(values).cuda()[:, None, None] for values in (MEAN, STD))
 
     def swirl(img: Array) -> Array:
         height, width = img.shape[2:]
-        x, y = swirl_map(torch, height, width)
+        x, y = swirl_map(xp, height, width)
         grid = torch.stack([(2 * x + 1) / width - 1, (2 * y + 1) / height - 1], -1)[None]
         mode = "bicubic" if workload.name == "swirl_cubic" else "bilinear"
         return functional.grid_sample(img, grid, mode, "reflection", False)[0].permute(1, 2, 0)
@@ -73,7 +74,7 @@ def torch_peer(workload: Workload, inputs: dict[str, Array], compiled: bool) -> 
         return colours[0, :, 0].permute(1, 2, 0)
 
     own: dict[str, Callable[..., Array]] = {"batch": batch, "look_up": look_up}
-    function = own.get(workload.name, partial(workload.formula, torch))
+    function = own.get(workload.name, partial(workload.formula, xp))
     if workload.name.startswith("swirl"):
         function, data = swirl, {"img": data["img"].permute(2, 0, 1)[None].contiguous()}
     run = partial(torch.compile(function, dynamic=False) if compiled else function, **data)
