@@ -118,6 +118,44 @@ Arithmetic arithmetic(Op op, DType operand, DType result) {
   return graph::visit_register(operand, [&]<class T>(T) { return arithmetic_for<T>(op, result); });
 }
 
+// The commonest operations, which keep a number in a vector register and not in the cache.
+template <class T, Op op, int Side>
+void with_scalar_block(void* out, const void* a, const void* b, const void*, int lanes) {
+  const T scalar = lane<T>(Side == 0 ? a : b, 0);
+  _Pragma("GCC unroll 4") TEXELSCOPE_LANES(i, lanes) {
+    const T x = Side == 0 ? scalar : lane<T>(a, i);
+    const T y = Side == 1 ? scalar : lane<T>(b, i);
+    if constexpr (op == Op::add) set_lane(out, i, x + y);
+    if constexpr (op == Op::subtract) set_lane(out, i, x - y);
+    if constexpr (op == Op::multiply) set_lane(out, i, x * y);
+    if constexpr (op == Op::divide) set_lane(out, i, x / y);
+    // One instruction, which gives its second operand if either is NaN.
+    if constexpr (op == Op::minimum) set_lane(out, i, y < x ? y : x);
+    if constexpr (op == Op::maximum) set_lane(out, i, y > x ? y : x);
+  }
+  if ((op == Op::minimum || op == Op::maximum) && scalar != scalar) {
+    _Pragma("GCC novector") for (int i = 0; i < lanes; ++i) set_lane(out, i, scalar);
+  }
+}
+
+template <class T, int Side>
+Arithmetic with_scalar_for(Op op) {
+  switch (op) {
+    case Op::add: return with_scalar_block<T, Op::add, Side>;
+    case Op::subtract: return with_scalar_block<T, Op::subtract, Side>;
+    case Op::multiply: return with_scalar_block<T, Op::multiply, Side>;
+    case Op::divide: return with_scalar_block<T, Op::divide, Side>;
+    case Op::minimum: return Side == 1 ? with_scalar_block<T, Op::minimum, 1> : nullptr;
+    case Op::maximum: return Side == 1 ? with_scalar_block<T, Op::maximum, 1> : nullptr;
+    default: return nullptr;
+  }
+}
+
+Arithmetic with_scalar(Op op, DType operand, int side) {
+  if (operand != DType::float32) return nullptr;
+  return side == 0 ? with_scalar_for<float, 0>(op) : with_scalar_for<float, 1>(op);
+}
+
 template <class T, Op op>
 void accumulate_block(void* total, const void* values, int lanes) {
   _Pragma("GCC ivdep") for (int i = 0; i < lanes; ++i) {
@@ -170,6 +208,7 @@ HWY_AFTER_NAMESPACE();
 namespace texelscope::cpu {
 
 HWY_EXPORT(arithmetic);
+HWY_EXPORT(with_scalar);
 HWY_EXPORT(accumulate);
 HWY_EXPORT(fill_block);
 HWY_EXPORT(count_block);
@@ -177,6 +216,10 @@ HWY_EXPORT(target_name);
 
 Arithmetic find_arithmetic(graph::Op op, DType operand, DType result) {
   return HWY_DYNAMIC_DISPATCH(arithmetic)(op, operand, result);
+}
+
+Arithmetic find_arithmetic_with_scalar(graph::Op op, DType operand, int side) {
+  return HWY_DYNAMIC_DISPATCH(with_scalar)(op, operand, side);
 }
 
 Accumulate find_accumulate(graph::Op op, DType type) {

@@ -28,6 +28,8 @@ constexpr std::size_t lane_bytes(DType type) {
 using Arithmetic = void (*)(void* out, const void* a, const void* b, const void* c, int lanes);
 /// `operand` is the type of the last operand.
 Arithmetic find_arithmetic(graph::Op op, DType operand, DType result);
+/// The same for two operands, of which the one at `side` is a single lane; null if there is none.
+Arithmetic find_arithmetic_with_scalar(graph::Op op, DType operand, int side);
 
 /// total[i] = op(total[i], values[i]), for exactly `lanes`.
 using Accumulate = void (*)(void* total, const void* values, int lanes);

@@ -60,12 +60,29 @@ void Machine::sample(const Step& step, int lanes) const {
   step.sample(block, lanes);
 }
 
-void Machine::run(const std::vector<Step>& steps, int lanes) const {
+void Machine::expect(const std::byte* last, std::size_t bytes, const Tensor& buffer) {
+  if (bytes < 256 || static_cast<std::size_t>(last - buffer.data()) + 2 * bytes > buffer.bytes())
+    return;
+  ahead[next_ahead++ % ahead.size()] = {last + bytes, bytes};
+}
+
+void Machine::prefetch() {
+  constexpr std::size_t line = 64;
+  constexpr std::size_t lines = 4;
+  for (auto& range : ahead) {
+    if (range.size() < lines * line) continue;
+    for (std::size_t i = 0; i < lines; ++i) __builtin_prefetch(&range[i * line], 0, 2);
+    range = range.subspan(lines * line);
+  }
+}
+
+void Machine::run(const std::vector<Step>& steps, int lanes) {
   using Kind = Step::Kind;
   const auto column = at[compiler::column_loop];
   for (const Step& step : steps) {
     std::byte* const out = frame + step.out[0];
     if (step.kind == Kind::arithmetic) {
+      prefetch();
       step.arithmetic(out, frame + step.in[0], frame + step.in[1], frame + step.in[2], lanes);
     } else if (step.kind == Kind::load || step.kind == Kind::gather) {
       const auto& load = kernel.instructions[step.source];
@@ -75,17 +92,20 @@ void Machine::run(const std::vector<Step>& steps, int lanes) const {
         step.transfer.gather(planes, buffer.data(), frame + step.in[0], lanes);
       } else {
         const auto offset = index_in(step.in[0]) + column * load.step;
-        step.transfer.load(planes, buffer.data() + offset * size_of(buffer.dtype()), load.step,
-                           lanes);
+        const auto item = size_of(buffer.dtype());
+        const std::byte* from = buffer.data() + offset * item;
+        step.transfer.load(planes, from, load.step, lanes);
+        if (load.step == load.count) expect(from, lanes * load.count * item, buffer);
       }
     } else if (step.kind == Kind::store) {
       const auto count = std::ssize(step.in) - 1;
       const void* planes[compiler::max_channels];
       for (int c = 0; c < count; ++c) planes[c] = frame + step.in[c];
       const auto offset = index_in(step.in.back()) + column * count;
-      step.transfer.store(
-          buffers[kernel.results[step.source].buffer].data() + offset * size_of(step.type), planes,
-          lanes);
+      const Tensor& buffer = buffers[kernel.results[step.source].buffer];
+      std::byte* to = buffer.data() + offset * size_of(step.type);
+      step.transfer.store(to, planes, lanes);
+      expect(to, lanes * count * size_of(step.type), buffer);
     } else if (step.kind == Kind::sample) {
       sample(step, lanes);
     } else if (step.kind == Kind::accumulate) {

@@ -12,9 +12,16 @@ struct Machine {
   std::byte* frame;
   std::array<std::int64_t, 3> at = {};  // by Loop; the column is a block's first
 
-  void run(const std::vector<Step>& steps, int lanes) const;
+  /// What the next block will probably read and write. Arithmetic asks for a little at each step,
+  /// so that memory is busy while it computes.
+  std::array<std::span<const std::byte>, 4> ahead = {};
+  std::size_t next_ahead = 0;
+
+  void run(const std::vector<Step>& steps, int lanes);
 
  private:
+  void expect(const std::byte* last, std::size_t bytes, const Tensor& buffer);
+  void prefetch();
   std::int64_t index_in(Register held) const;
   void sample(const Step& step, int lanes) const;
 };

@@ -9,6 +9,7 @@
 #include "engine/core/visit.h"
 #include "engine/cpu/block.h"
 #include "kernels/address.h"
+#include "kernels/arithmetic.h"
 #include "kernels/filters.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -123,22 +124,48 @@ HWY_INLINE Pixel load_pixel(const T* from) {
   }
 }
 
-// With `Border`, `from` is null once a tap has left the texture.
-template <int Axis, int Count, bool Border, class T>
-HWY_INLINE Pixel sum_taps(const T* from, const std::int64_t (&offsets)[3][Count],
-                          const Taps<float>& taps, Pixel border, int i) {
+// For taps in a row, from the first of them.
+template <int Axis, int Count, class T>
+HWY_INLINE Pixel sum_inside(const T* from, const std::int64_t* stride, const Taps<float>& taps,
+                            int i) {
   if constexpr (Axis < 0) {
-    return Border && !from ? border : load_pixel(from);
+    return load_pixel(from);
   } else {
     Pixel sum = Zero(Four());
     _Pragma("GCC unroll 6") for (int k = 0; k < Count; ++k) {
-      const bool outside = Border && (!from || taps.axes[Axis].texel[k][i] < 0);
-      const Pixel inner = sum_taps<Axis - 1, Count, Border>(
-          outside ? nullptr : from + offsets[Axis][k], offsets, taps, border, i);
+      const Pixel inner = sum_inside<Axis - 1, Count>(from + k * stride[Axis], stride, taps, i);
       sum = MulAdd(Set(Four(), taps.axes[Axis].weight[k][i]), inner, sum);
     }
     return sum;
   }
+}
+
+// For any taps. `from` is null once one has left the texture.
+template <int Axis, class T>
+HWY_INLINE Pixel sum_anywhere(const T* from, const SampleBlock& block, const Taps<float>& taps,
+                              Pixel border, int i) {
+  if constexpr (Axis < 0) {
+    return from ? load_pixel(from) : border;
+  } else {
+    Pixel sum = Zero(Four());
+    for (int k = 0; k < taps.count; ++k) {
+      const int texel = taps.axes[Axis].texel[k][i];
+      const T* next = from && texel >= 0 ? from + texel * block.stride[Axis] : nullptr;
+      sum = MulAdd(Set(Four(), taps.axes[Axis].weight[k][i]),
+                   sum_anywhere<Axis - 1>(next, block, taps, border, i), sum);
+    }
+    return sum;
+  }
+}
+
+template <class T, int Dimensions>
+HWY_NOINLINE Pixel filter_at_edge(const SampleBlock& block, const Taps<float>& taps, int i) {
+  const auto border = [&](int c) {
+    return c < block.channels ? static_cast<const float*>(block.border[c])[i] : 0;
+  };
+  return sum_anywhere<Dimensions - 1>(
+      reinterpret_cast<const T*>(block.data) + origin_of(block, i), block, taps,
+      Dup128VecFromValues(Four(), border(0), border(1), border(2), border(3)), i);
 }
 
 template <class T, int Dimensions, int Count>
@@ -146,21 +173,23 @@ HWY_NOINLINE void filter_pixels(const SampleBlock& block, const Taps<float>& tap
                                 int lanes) {
   const std::int64_t stride[3] = {block.stride[0], block.stride[1], block.stride[2]};
   const auto* data = reinterpret_cast<const T*>(block.data);
+  const auto address = [&](int lane, int row) {  // it may be outside the array
+    const std::uintptr_t offset = static_cast<std::uintptr_t>(taps.first[lane]) + row * stride[1];
+    return reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(data) +
+                                         offset * sizeof(T));
+  };
   for (int i = 0; i < lanes; ++i) {
-    std::int64_t offsets[3][Count];
-    _Pragma("GCC unroll 3") for (int axis = 0; axis < Dimensions; ++axis) {
-      _Pragma("GCC unroll 6") for (int k = 0; k < Count; ++k) offsets[axis][k] =
-          taps.axes[axis].texel[k][i] * stride[axis];
+    if (Dimensions == 2 && i % 2 == 0) {
+      // The rows of a later pixel; and from memory, what most warps will read two rows from now.
+      _Pragma("GCC unroll 6") for (int k = 0; k < Count; ++k)
+          __builtin_prefetch(address(i + 16, k));
+      __builtin_prefetch(address(i, Count + 1), 0, 2);
     }
-    const T* from = data + origin_of(block, i);
     Pixel sum = Zero(Four());
     if (HWY_LIKELY(taps.hazards[i] == 0)) {
-      sum = sum_taps<Dimensions - 1, Count, false>(from, offsets, taps, sum, i);
-    } else if (taps.hazards[i] == at_border) {
-      HWY_ALIGN float border[4] = {};
-      for (int c = 0; c < block.channels; ++c)
-        border[c] = static_cast<const float*>(block.border[c])[i];
-      sum = sum_taps<Dimensions - 1, Count, true>(from, offsets, taps, Load(Four(), border), i);
+      sum = sum_inside<Dimensions - 1, Count>(data + taps.first[i], stride, taps, i);
+    } else if (taps.hazards[i] == at_edge) {
+      sum = filter_at_edge<T, Dimensions>(block, taps, i);
     }
     Store(sum, Four(), pixels + 4 * i);
   }

@@ -108,8 +108,15 @@ class Assembler {
       step.source = instruction.index;
     } else if (instruction.kind == Kind::operation) {
       step.kind = Step::Kind::arithmetic;
-      step.arithmetic = find_arithmetic(instruction.op, type_of(operands.back()), instruction.type);
-      for (const auto from : operands) step.in.push_back(operand(from));
+      const DType type = type_of(operands.back());
+      if (operands.size() == 2 && in_blocks(operands[0]) != in_blocks(operands[1])) {
+        step.arithmetic = find_arithmetic_with_scalar(instruction.op, type, in_blocks(operands[0]));
+      }
+      for (const auto from : operands) {
+        step.in.push_back(step.arithmetic && !in_blocks(from) ? single(from) : operand(from));
+      }
+      if (!step.arithmetic)
+        step.arithmetic = find_arithmetic(instruction.op, type, instruction.type);
       step.in.resize(3, step.in[0]);
     } else if (instruction.kind == Kind::load) {
       step.kind = in_blocks(operands[0]) ? Step::Kind::gather : Step::Kind::load;

@@ -27,8 +27,8 @@ struct Step {
   };
   Kind kind;
   DType type;
-  int source =
-      0;  // the instruction; for `store` and `accumulate`, the result; for `counter`, the loop
+  /// The instruction; for `store` and `accumulate`, the result; for `counter`, the loop.
+  int source = 0;
   std::array<Register, compiler::max_channels> out = {};
   std::vector<Register> in = {};
   Arithmetic arithmetic = nullptr;

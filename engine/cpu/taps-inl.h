@@ -9,8 +9,11 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
+
 #include "engine/cpu/block.h"
 #include "kernels/address.h"
+#include "kernels/arithmetic.h"
 #include "kernels/filters.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -19,19 +22,23 @@ namespace texelscope::cpu::HWY_NAMESPACE {
 using kernels::Address;
 using kernels::Filter;
 
+// Rows of exactly a block would compete for the same few cache sets.
+inline constexpr int padded_lanes = block_lanes + 16;
+
 template <class Real>
 struct AxisTaps {
-  alignas(64) int texel[kernels::max_taps][block_lanes];
-  alignas(64) Real weight[kernels::max_taps][block_lanes];
+  alignas(64) int texel[kernels::max_taps][padded_lanes];
+  alignas(64) Real weight[kernels::max_taps][padded_lanes];
 };
 
-enum Hazard { at_border = 1, at_end = 2 };
+enum Hazard { at_edge = 1, at_end = 2 };
 
 template <class Real>
 struct Taps {
   AxisTaps<Real> axes[3];
   alignas(64) Real fractions[block_lanes];  // summed over the axes
   alignas(64) int hazards[block_lanes];
+  alignas(64) std::int64_t first[padded_lanes];  // the offset of the first tap
   int count;
   bool interpolates;
 };
@@ -101,7 +108,7 @@ HWY_NOINLINE void weigh_all(const SampleBlock& block, int axis, int* HWY_RESTRIC
 
 template <Address A>
 HWY_NOINLINE void address_all(int* HWY_RESTRICT first, int size, int count,
-                              int (*HWY_RESTRICT texel)[block_lanes], int lanes) {
+                              int (*HWY_RESTRICT texel)[padded_lanes], int lanes) {
   const int period = kernels::period_of<A>(size);
   const int end = whole_groups(lanes);
   if constexpr (kernels::is_periodic<A>) {
@@ -152,28 +159,39 @@ HWY_NOINLINE void find_taps(const SampleBlock& block, Taps<Real>& taps, int lane
   }
 }
 
-/// Marks pixels with a tap in the border, and those where reading four elements at a tap could
-/// pass the end of the array.
+/// Finds `first`. Marks pixels whose taps an address mode has moved, and those where reading four
+/// elements at a tap could pass the end of the array.
 [[maybe_unused]] static HWY_NOINLINE void find_hazards(const SampleBlock& block, Taps<float>& taps,
                                                        int lanes) {
   const int end = whole_groups(lanes);
   const int spare = 4 - block.channels;
-  for (int i = 0; i < end; ++i) taps.hazards[i] = spare > 0 ? at_end : 0;
+  const int last = taps.count - 1;
+  int* HWY_RESTRICT hazards = taps.hazards;
+  std::int64_t* HWY_RESTRICT first = taps.first;
+  for (int i = 0; i < end; ++i) hazards[i] = spare > 0 ? at_end : 0;
+  if (block.index_type == DType::int64) {
+    std::copy_n(static_cast<const std::int64_t*>(block.origin), end, first);
+  } else {
+    std::copy_n(static_cast<const std::int32_t*>(block.origin), end, first);
+  }
   for (int axis = 0; axis < block.sampler.dimensions; ++axis) {
-    if (spare == 0 && block.sampler.address[axis] != Address::border) continue;
     const auto stride = block.stride[axis];
     const int last_safe =
         stride == 0 ? -1 : block.size[axis] - 1 - static_cast<int>((spare + stride - 1) / stride);
-    alignas(64) int found[block_lanes];
-    for (int i = 0; i < end; ++i) found[i] = 0;
-    for (int k = 0; k < taps.count; ++k) {
-      const int* texel = taps.axes[axis].texel[k];
-      for (int i = 0; i < end; ++i)
-        found[i] |= (texel[i] < 0 ? at_border : 0) | (texel[i] > last_safe ? at_end : 0);
+    const int* HWY_RESTRICT low = taps.axes[axis].texel[0];
+    const int* HWY_RESTRICT high = taps.axes[axis].texel[last];
+    const auto narrow_stride = static_cast<std::uint32_t>(stride);
+    const bool too_wide = narrow_stride != stride;
+    for (int i = 0; i < end; ++i) {
+      const bool moved = (low[i] < 0) | (high[i] - low[i] != last) | too_wide;
+      const bool outside = (low[i] < 0) & (high[i] < 0) & (block.size[axis] >= last);
+      hazards[i] = (moved | (high[i] > last_safe)) & !outside ? hazards[i] : hazards[i] & at_edge;
+      hazards[i] |= moved;
+      first[i] = kernels::add<std::int64_t>(
+          first[i], std::uint64_t{narrow_stride} * static_cast<std::uint32_t>(low[i]));
     }
-    for (int i = 0; i < end; ++i)
-      taps.hazards[i] = (taps.hazards[i] & (found[i] | at_border)) | (found[i] & at_border);
   }
+  std::fill_n(first + end, padded_lanes - block_lanes, 0);
 }
 
 }  // namespace texelscope::cpu::HWY_NAMESPACE

@@ -55,10 +55,13 @@ std::array<std::int64_t, 2> choose_block(const compiler::Kernel& kernel, std::in
   constexpr std::int64_t warp = 32;
   const auto rows = kernel.extent[compiler::row_loop];
   const auto& instructions = kernel.instructions;
-  if (kernel.reduces == Reduces::rows) return {std::min<std::int64_t>(block_threads, divide_up(across, warp) * warp), 1};
-  if (kernel.reduces == Reduces::rows_and_columns && rows >= 64) return {warp, block_threads / warp};
+  if (kernel.reduces == Reduces::rows)
+    return {std::min<std::int64_t>(block_threads, divide_up(across, warp) * warp), 1};
+  if (kernel.reduces == Reduces::rows_and_columns && rows >= 64)
+    return {warp, block_threads / warp};
   const auto many_taps = [](const Instruction& instruction) {
-    return instruction.kind == Instruction::Kind::sample && instruction.sampler.filter > kernels::Filter::nearest;
+    return instruction.kind == Instruction::Kind::sample &&
+           instruction.sampler.filter > kernels::Filter::nearest;
   };
   const auto loads = std::ranges::count(instructions, Instruction::Kind::load, &Instruction::kind);
   if (kernel.reduces == Reduces::nothing && rows >= 16) {

@@ -91,8 +91,10 @@ def batch(xp: Any, frames: Array) -> Array:
         return taps(xp, (xp.arange(size * 2 // 3, dtype=xp.float32) + 0.5) * 1.5 - 0.5, size)
 
     down, across = map(axis, frames.shape[1:3])
-    small = sum(wy[:, None] * wx * frames[:, j[:, None], i] for j, wy in down for i, wx in across)
-    planes = [(small[..., c] / 255 - MEAN[c]) / STD[c] for c in range(3)]  # type: ignore[index]
+    small: Array = sum(
+        wy[:, None] * wx * frames[:, j[:, None], i] for j, wy in down for i, wx in across
+    )
+    planes = [(small[..., c] / 255 - MEAN[c]) / STD[c] for c in range(3)]
     return xp.stack(planes, axis=1)
 
 
