@@ -7,15 +7,11 @@
 namespace texelscope::kernels {
 namespace texture_unit {
 
-/// How many fractional bits of a normalised coordinate survive. Depth counts double; x and y share
-/// one precision, which the depth can raise too.
+/// How many fractional bits of a normalised coordinate survive. x and y share one precision, which
+/// the depth can raise too.
 TEXELSCOPE_INLINE int coordinate_bits(const int* size, int axis) {
-  int extent = 2 * size[2];
-  if (axis < 2) {
-    extent = extent > size[0] ? extent : size[0];
-    extent = extent > size[1] ? extent : size[1];
-  }
-  return 21 + (extent > 8192) + (extent > 65536);
+  const int extent = axis == 2 ? 0 : size[0] > size[1] ? size[0] : size[1];
+  return 21 + (extent > 8192 || size[2] > 2300) + (extent > 65536);
 }
 
 /// The position along `axis` in 512ths of a texel, rounded down; texel 0 starts at 0.

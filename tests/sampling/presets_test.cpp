@@ -7,6 +7,7 @@
 #include <map>
 
 #include "engine/io/load.h"
+#include "engine/runtime/internal.h"
 #include "tests/sampling/harness.h"
 
 namespace texelscope::test {
@@ -106,6 +107,16 @@ TEST_P(Presets, SmoothOnesHaveDerivatives) {
     EXPECT_TRUE(within(numbers(prefix + "grad(f(k), k)", image),
                        numbers(prefix + "(f(k + 1e-6) - f(k - 1e-6)) / 2e-6", image), 1e-7))
         << options;
+  }
+}
+
+TEST(PresetPlans, SciPysPrefilterReadsEachAxisOnce) {
+  const Program program("sample(float32(random((40, 50))), x, y, like='scipy', filter='cubic')");
+  const Request request = make_request(program, {Output{}});
+  for (const auto& kernel : compiler::make_plan(request.graph, request.roots).kernels) {
+    using Instruction = compiler::Instruction;
+    EXPECT_LE(std::ranges::count(kernel.instructions, Instruction::Kind::load, &Instruction::kind),
+              2 * 29);
   }
 }
 

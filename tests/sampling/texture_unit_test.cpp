@@ -207,11 +207,11 @@ TEST(TextureHardware, TheModelGivesEveryBitOfAHundredMillionRandomFetches) {
   constexpr std::array types = {DType::uint8, DType::float32, DType::float16, DType::uint16,
                                 DType::int8,  DType::float32, DType::int16};
   // Either side of each change in the coordinates' precision, and a few ordinary sizes.
-  const std::vector<Shape> sizes = {{37},         {8192},        {65535},      {65536},
-                                    {65537},      {131072},      {1, 1},       {480, 641},
-                                    {8191, 33},   {33, 8193},    {65536, 5},   {5, 65537},
-                                    {5, 6, 7},    {33, 33, 33},  {4095, 5, 7}, {4096, 31, 7},
-                                    {4097, 5, 7}, {7, 5, 16384}, {3000, 9, 3}};
+  const std::vector<Shape> sizes = {{37},          {8192},        {65535},      {65536},
+                                    {65537},       {131072},      {1, 1},       {480, 641},
+                                    {8191, 33},    {33, 8193},    {65536, 5},   {5, 65537},
+                                    {5, 6, 7},     {33, 33, 33},  {2300, 5, 7}, {2301, 31, 7},
+                                    {16383, 5, 7}, {7, 5, 16384}, {3000, 9, 3}};
   const Engine cpu(BackendKind::cpu);
   const Engine gpu(BackendKind::cuda);
   std::uint64_t state = 1;

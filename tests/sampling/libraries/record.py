@@ -66,14 +66,10 @@ def make_inputs(name: str, count: int) -> tuple[Array, dict[str, Array]]:
     random = np.random.default_rng(zlib.crc32(name.encode()))
     texels = random.random(shape)
     if np.dtype(dtype).kind != "f":
-        texels = (
-            texels * (np.iinfo(dtype).max - np.iinfo(dtype).min) + np.iinfo(dtype).min
-        )
+        texels = texels * (np.iinfo(dtype).max - np.iinfo(dtype).min) + np.iinfo(dtype).min
     size = np.array(shape[-2::-1])
     index = random.random((count, len(size))) * (size + 5) - 3
-    index[0::4] = (
-        random.random(index[0::4].shape) * 7 - 3
-    ) * size  # several periods away
+    index[0::4] = (random.random(index[0::4].shape) * 7 - 3) * size  # several periods away
     index[1::4] = np.rint(index[1::4] * 2) / 2  # ties between texels
     index[2::8] = np.rint(index[2::8] * 64) / 64  # ties between OpenCV's weights
     index[4::8] = np.rint(index[4::8] * 2) / 2
@@ -85,9 +81,7 @@ def make_inputs(name: str, count: int) -> tuple[Array, dict[str, Array]]:
         "ndc": (2 * index + 1) / size - 1,
         "ndc_corners": 2 * index / np.maximum(size - 1, 1) - 1,
     }
-    return texels.astype(dtype), {
-        key: value.astype(np.float32) for key, value in points.items()
-    }
+    return texels.astype(dtype), {key: value.astype(np.float32) for key, value in points.items()}
 
 
 def as_image(call: Call) -> tuple[Array, Array]:
@@ -134,12 +128,8 @@ def torch(call: Call) -> Array:
     result = library.nn.functional.grid_sample(
         library.from_numpy(np.moveaxis(texels, -1, 0)[None].copy()),
         library.from_numpy(grid),
-        mode={"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic"}[
-            call.filter
-        ],
-        padding_mode={"border": "zeros", "clamp": "border"}.get(
-            call.address, "reflection"
-        ),
+        mode={"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic"}[call.filter],
+        padding_mode={"border": "zeros", "clamp": "border"}.get(call.address, "reflection"),
         align_corners=call.coords == "ndc_corners",
     )
     return np.asarray(result.numpy()).reshape(-1, len(points)).T
@@ -191,9 +181,7 @@ class Library:
 
 
 LIBRARIES = {
-    "opencv": Library(
-        opencv, "cv2", "u8 u16 i16 f32 f64 tiny wide line wild", BY_INDEX, FILTERS
-    ),
+    "opencv": Library(opencv, "cv2", "u8 u16 i16 f32 f64 tiny wide line wild", BY_INDEX, FILTERS),
     "scipy": Library(
         scipy,
         "scipy",
@@ -201,9 +189,7 @@ LIBRARIES = {
         BY_INDEX,
         [*FILTERS, "bspline"],
     ),
-    "torch": Library(
-        torch, "torch", "f32 f64 tiny wide line volume wild", BY_GRID, FILTERS
-    ),
+    "torch": Library(torch, "torch", "f32 f64 tiny wide line volume wild", BY_GRID, FILTERS),
     "cvcuda": Library(cvcuda, "cvcuda", "u8 f16 f32 tiny wide line", BY_INDEX, FILTERS),
 }
 
@@ -216,16 +202,12 @@ def record(name: str, folder: Path, count: int) -> None:
         np.save(folder / f"{texture}.npy", texels)
         colour = 0.625 if texels.dtype.kind == "f" else 100.75
         results = []
-        for (coords, address), kind in itertools.product(
-            library.modes, library.filters
-        ):
+        for (coords, address), kind in itertools.product(library.modes, library.filters):
             if (name, texture, kind) == ("torch", "volume", "cubic"):
                 continue
             border = colour if address == "border" and name != "torch" else 0
             np.save(folder / f"{texture}.{coords}.npy", points[coords])
-            results.append(
-                library.run(Call(texels, points[coords], coords, address, kind, border))
-            )
+            results.append(library.run(Call(texels, points[coords], coords, address, kind, border)))
             lines.append(f"{texture} {coords} {address} {kind} {border}")
         np.save(folder / f"{name}.{texture}.npy", np.ascontiguousarray(results))
     (folder / f"{name}.txt").write_text("\n".join(lines) + "\n")

@@ -29,6 +29,7 @@ CASES = """
     i8-37-c1 i8-9x11-c2-border i8-5x6x7-c1 i16-9x11-c2-border i16-5x6x7-c1
     f16-5x6x7-c4-border f32-5x6x7-c4-spread f32-5x6x7-c2-nonfinite f32-5x6x7-c1-edges
     f32-9x11-c2-tiny f16-9x11-c2-tiny u8-8193x3-c1 u8-70001-c1 u8-4097x2x3-c1 u8-3x2x8193-c1
+    u8-2300x2x3-c1 u8-2301x2x3-c1
 """
 KERNEL = """
 extern "C" __global__ void fetch(cudaTextureObject_t t, const float* at, float4* out, int k) {
@@ -48,20 +49,14 @@ def make_texels(name: str, random: np.random.Generator) -> Array:
     pick = random.integers(0, 20, shape)
     if dtype.kind != "f":
         low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
-        whole = np.select(
-            [pick == 0, pick == 1], [low, high], random.integers(low, high, shape)
-        )
+        whole = np.select([pick == 0, pick == 1], [low, high], random.integers(low, high, shape))
         return whole.astype(dtype)
     spread = 100 if name.endswith("spread") else 6
     values = random.normal(size=shape) * 2.0 ** random.integers(-spread, spread, shape)
     if name.endswith("tiny"):
-        values = np.where(
-            pick < 10, -0.0, values * float(np.finfo(dtype).smallest_normal) / 8
-        )
+        values = np.where(pick < 10, -0.0, values * float(np.finfo(dtype).smallest_normal) / 8)
     if name.endswith("nonfinite"):
-        values = np.select(
-            [pick == 0, pick == 1, pick == 2], [np.nan, np.inf, -np.inf], values
-        )
+        values = np.select([pick == 0, pick == 1, pick == 2], [np.nan, np.inf, -np.inf], values)
     return values.astype(dtype)
 
 
@@ -72,9 +67,7 @@ def make_coords(name: str, size: Array, random: np.random.Generator) -> Array:
     at[2::5] = np.rint(at[2::5] * 2) / 2 + random.integers(-2, 3, at[2::5].shape) / 256
     both = np.stack([at, at / size])
     if name.endswith("edges"):
-        wild = random.choice(
-            [np.nan, np.inf, -np.inf, -1e-40, 1e30, -3e9, 70000.3], both.shape
-        )
+        wild = random.choice([np.nan, np.inf, -np.inf, -1e-40, 1e30, -3e9, 70000.3], both.shape)
         both = np.where(random.random(both.shape) < 0.3, wild, both)
     return both.astype(np.float32)
 
