@@ -9,3 +9,4 @@
 #include "runtime/dlpack.h"
 #include "runtime/engine.h"
 #include "runtime/program.h"
+#include "runtime/texture.h"

@@ -173,6 +173,15 @@ std::vector<bool> materialize(const Graph& graph, const std::vector<NodeId>& roo
     const NodeId texture = texture_storage(graph, graph[id].operands[graph::sample_texture]);
     if (graph[texture].kind != Kind::input) stored[texture] = true;
   }
+  // A costly array that is looked up all over is stored, however short its axes are.
+  const auto fused_costs = costs_of(graph, stored);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    if (!needed[id] || node.kind != Kind::view || node.operands.size() == 1) continue;
+    const NodeId table = node.operands[0];
+    const bool glance = element_count(node.shape) < element_count(graph[table].shape) / 4;
+    if (fused_costs[table] > round_trip && !glance) stored[table] = true;
+  }
   const auto costs = costs_of(graph, stored);
   const auto levels = levels_of(graph, stored);
   Positions positions(graph);

@@ -72,6 +72,13 @@ void build_pyramid(Graph& graph, SampleRequest& request) {
       sizes[axis] = kernels::pyramid::halved(static_cast<int>(sizes[axis]));
     }
   }
+  // Joining costs a read of every part for each texel, so the small levels are joined by
+  // themselves first. Looking them up makes the compiler store that.
+  if (constexpr int large = 2; levels.size() > large + 1) {
+    const NodeId small = graph.concat({levels.begin() + large, levels.end()}, first);
+    levels.resize(large);
+    levels.push_back(take(graph, small, first, graph.iota(graph[small].shape[first])));
+  }
   request.texture = graph.concat(std::move(levels), first);
   spec.sampler.unorm = false;
   std::fill_n(spec.axes.begin(), dimensions, first);
