@@ -39,8 +39,8 @@ TEXELSCOPE_INLINE Footprint footprint_of(Vec<float, 3> right, Vec<float, 3> down
   float rr = 0, rd = 0, dd = 0;
   TEXELSCOPE_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    right[axis] = right[axis] == right[axis] ? limited(right[axis], -1e8f, 1e8f) : 0;
-    down[axis] = down[axis] == down[axis] ? limited(down[axis], -1e8f, 1e8f) : 0;
+    right[axis] = fabs(right[axis]) > 0 ? limited(right[axis], -1e8f, 1e8f) : 0;  // NaN gives 0
+    down[axis] = fabs(down[axis]) > 0 ? limited(down[axis], -1e8f, 1e8f) : 0;
     rr += right[axis] * right[axis];
     rd += right[axis] * down[axis];
     dd += down[axis] * down[axis];

@@ -97,7 +97,7 @@ TEXELSCOPE_INLINE Real torch_padded(Address address, Real x, int size) {
 TEXELSCOPE_INLINE double scipy_folded(Address address, double x, int size) {
   if (address == Address::border || address == Address::clamp || (x >= 0 && x <= size - 1))
     return x;
-  if (size == 1) return x - x;
+  if (size == 1) return 0 * fabs(x);  // NaN unless finite
   if (address == Address::wrap) {
     return x < 0 ? x + size * (trunc((-1 - x) / size) + 1) : x - size * trunc(x / size);
   }

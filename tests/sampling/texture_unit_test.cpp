@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <iostream>
 
@@ -81,7 +82,7 @@ class TextureUnit : public WithImages {
         if (scale != 1) wanted[i] *= scale;
         // A point fetch of a float16 comes back as one, and converting that changes a NaN's bits.
         const float got = result.data<float>()[i];
-        if (type == DType::float16 && !linear && got != got && wanted[i] != wanted[i])
+        if (type == DType::float16 && !linear && std::isnan(got) && std::isnan(wanted[i]))
           wanted[i] = got;
       }
       std::string report;
