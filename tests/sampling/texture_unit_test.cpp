@@ -102,7 +102,7 @@ TEST_P(TextureUnit, EveryRecordingIsMatchedBitForBit) {
     expect_recording(path.substr(0, path.size() - suffix.size()));
     ++recordings;
   }
-  EXPECT_GE(recordings, 43);
+  EXPECT_GE(recordings, 45);
 }
 
 TEST_P(TextureUnit, EveryConventionFindsTheSamePlace) {
