@@ -15,12 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Beside the script, unless it is one of the examples.
+/// Beside the script or, for one of the examples, where the user last was.
 fs::path starting_folder(const Context& context) {
   std::error_code error;
   const fs::path& folder = context.session.document().options().folder;
   const bool own = !folder.empty() && !fs::equivalent(folder, assets_folder() / "examples", error);
-  return own ? fs::absolute(folder, error) : fs::current_path(error);
+  if (own) return fs::absolute(folder, error);
+  return context.last_folder.empty() ? fs::current_path(error) : context.last_folder;
 }
 
 class FileDialog : public Dialog {
@@ -76,6 +77,7 @@ class FileDialog : public Dialog {
     } else if (problem.empty() && writes_ && !confirming && fs::exists(file, error)) {
       to_replace_ = file;
     } else if (problem.empty()) {
+      context.last_folder = file.parent_path();
       accept(context, file);
       return false;
     }

@@ -45,6 +45,7 @@ struct Context {
   bool moving = false;
   bool wants_summaries = false;
 
+  std::filesystem::path last_folder = {};  // of the last file that was chosen in a dialog
   bool playing = false;
   bool editor_focused = false;
   bool quitting = false;

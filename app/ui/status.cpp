@@ -105,7 +105,7 @@ void draw_status_bar(Context& context, Canvas& canvas, double waiting) {
   if (const auto progress = session.progress();
       progress && waiting > 0.2 && !session.wishes.moving) {
     draw_progress(*progress, waiting);
-  } else if (session.notice && !session.notice->is_error) {
+  } else if (session.notice && !session.notice->is_error && !context.view.hovered) {
     label(session.notice->text, colour::good, Font::small);
   } else if (!canvas.draw_readout(context)) {
     label("F1 lists the keys", colour::faint, Font::small);
