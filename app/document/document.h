@@ -57,6 +57,7 @@ class Document {
   /// `caret`, the caret stays with the text around it.
   void edit(std::string text, const std::string& group = {}, std::optional<Caret> caret = {});
   void end_group() { group_.clear(); }
+  bool typing() const { return group_ == "typing" || group_ == "erasing"; }
   bool can_undo() const { return !past_.empty(); }
   bool can_redo() const { return !future_.empty(); }
   void undo() { travel(past_, future_); }

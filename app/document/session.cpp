@@ -96,7 +96,7 @@ void Session::notice_file_changes() {
 }
 
 void Session::keep_draft() {
-  if (kept_revision_ == document_.revision() || jobs_.running("draft")) return;
+  if (!state_.keeps() || kept_revision_ == document_.revision() || jobs_.running("draft")) return;
   kept_revision_ = document_.revision();
   std::optional<Draft> draft;
   if (document_.unsaved()) {
@@ -105,7 +105,7 @@ void Session::keep_draft() {
   }
   jobs_.start("draft", {}, [this, draft](Job& job) {
     if (!job.stop.stop_requested()) state_.keep(draft);
-    if (draft && state_.keeps()) job.pause(250ms);  // a drag need not write on every frame
+    if (draft) job.pause(250ms);  // a drag need not write on every frame
     return Finish();
   });
 }
@@ -120,26 +120,22 @@ void Session::compile_ahead() {
   std::string key = fmt::format("{} {} {} {}", opened_, file_changes_,
                                 recipe.output.variable.value_or(-1), skeleton(recipe.program));
   if (recipe.program.samples().empty() || std::exchange(compiled_ahead_, key) == key) return;
-  jobs_.start(
-      "ahead", {}, [recipe, engine = *result_.engine, options = script_options()](Job& job) {
-        job.pause(200ms);
-        job.check();
-        const std::vector<std::string> texts = likely_next(recipe.program);
-        std::atomic<std::size_t> next = 0;
-        const auto compile = [&] {
-          for (std::size_t i = next++; i < texts.size() && !job.stop.stop_requested(); i = next++) {
-            try {
-              engine.precompile(Program(texts[i], options), {recipe.output}, job.stop);
-            } catch (const std::exception&) {
-              continue;  // if the user picks this one, it fails again and they are told why
-            }
-          }
-        };
-        std::vector<std::jthread> threads(
-            std::clamp(std::thread::hardware_concurrency() / 2, 1U, 6U));
-        for (std::jthread& thread : threads) thread = std::jthread(compile);
-        return Finish();
-      });
+  // NVRTC does much of its work under one lock, and heeds a cancel only between phases. So this
+  // takes one thread, and keeps out of the way of someone who is typing.
+  const auto pause = document_.typing() ? 1500ms : 100ms;
+  jobs_.start("ahead", {},
+              [recipe, pause, engine = *result_.engine, options = script_options()](Job& job) {
+                job.pause(pause);
+                for (const std::string& text : likely_next(recipe.program)) {
+                  job.check();
+                  try {
+                    engine.precompile(Program(text, options), {recipe.output}, job.stop);
+                  } catch (const Error&) {
+                    continue;  // if the user picks this one, it fails again and they are told why
+                  }
+                }
+                return Finish();
+              });
 }
 
 void Session::set_param(int param, std::span<const double> values) {

@@ -165,7 +165,7 @@ struct Renderer::State {
 Renderer::Renderer(const Gpu& gpu) : state_(std::make_unique<State>(gpu.context())) {
   Context& context = state_->context;
   if (*context.surface) state_->swapchain.emplace(context, state_->format);
-  ImGui_ImplVulkan_InitInfo info{};
+  ImGui_ImplVulkan_InitInfo info{.MSAASamples = VK_SAMPLE_COUNT_1_BIT};
   info.ApiVersion = vk::ApiVersion13;
   info.Instance = *context.instance;
   info.PhysicalDevice = *context.physical;

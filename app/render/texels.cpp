@@ -44,8 +44,7 @@ void check_import(cudaError_t status, int descriptor) {
 }
 
 std::shared_ptr<CUexternalMemory_st> import_memory(const Export& from) {
-  cudaExternalMemoryHandleDesc handle{};
-  handle.type = cudaExternalMemoryHandleTypeOpaqueFd;
+  cudaExternalMemoryHandleDesc handle{.type = cudaExternalMemoryHandleTypeOpaqueFd};
   handle.handle.fd = from.open();
   handle.size = from.bytes;
   handle.flags = cudaExternalMemoryDedicated;
@@ -65,8 +64,8 @@ void write_texels(const display::Plane& plane, const Format& format, float* texe
 
 Import::Import(const Format& format, const Export& image, const Export& values,
                const Export& timeline) {
-  cudaExternalSemaphoreHandleDesc handle{};
-  handle.type = cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd;
+  cudaExternalSemaphoreHandleDesc handle{.type =
+                                             cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd};
   handle.handle.fd = timeline.open();
   cudaExternalSemaphore_t semaphore = nullptr;
   check_import(cudaImportExternalSemaphore(&semaphore, &handle), handle.handle.fd);

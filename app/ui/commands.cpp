@@ -162,13 +162,13 @@ void draw_recent(Context& context) {
 }  // namespace
 
 void draw_menus(Context& context) {
-  for (const std::string_view menu : {"File", "Edit", "View", "Run", "Help"}) {
-    if (!ImGui::BeginMenu(menu.data())) {
+  for (const char* menu : {"File", "Edit", "View", "Run", "Help"}) {
+    if (!ImGui::BeginMenu(menu)) {
       mark(menu);
       continue;
     }
     for (const Command& command : commands) {
-      if (!command.menu || command.menu != menu) continue;
+      if (!command.menu || std::string_view(command.menu) != menu) continue;
       if (command.starts_group) ImGui::Separator();
       if (ImGui::MenuItem(command.name, command.key_name,
                           command.checked && command.checked(context),

@@ -93,7 +93,7 @@ class Bench {
     const std::size_t end = session().document().text().size();
     session().document().set_caret({end, end});
     return measure("number", 12, [&](int i) {
-      viewer_.settle();
+      pause();
       io_.AddInputCharacter('1' + i % 9);
     });
   }
@@ -102,11 +102,20 @@ class Bench {
     const char* terms[] = {" + u",       " * v",       " - sin(u * v)",
                            " + sqrt(v)", " / (1 + u)", " + abs(a)"};
     return measure("new_expression", std::size(terms), [&](int i) {
-      // A typist's pause, which leaves the compiling ahead under way.
-      viewer_.frame();
-      std::this_thread::sleep_for(std::chrono::milliseconds(300));
+      pause();
       io_.AddInputCharactersUTF8(terms[i]);
     });
+  }
+
+  /// Parsing and checking, which every edit pays for.
+  std::string check_alone() {
+    std::vector<double> times;
+    for (int i = 0; i < 50; ++i) {
+      const auto start = Clock::now();
+      const Program program(session().document().text(), session().script_options());
+      times.push_back(since(start));
+    }
+    return row("check_alone", times);
   }
 
   /// Frames in which nothing is evaluated: the part of each figure that is only drawing.
@@ -123,6 +132,11 @@ class Bench {
 
  private:
   document::Session& session() { return viewer_.workbench().session(); }
+  /// A typist's.
+  void pause() {
+    viewer_.frame();
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  }
   void check() {
     if (result().error) throw Error(*result().error);
   }
@@ -147,13 +161,20 @@ class Bench {
   std::string measure(std::string_view name, int runs, const std::function<void(int)>& act) {
     const int compiled = result().compiled, prepared = result().prepared;
     const std::uint64_t allocations = viewer_.workbench().pictures().allocations();
-    std::vector<double> times, evaluations;
+    std::vector<double> times, evaluations, compiles, draws;
     for (int i = 0; i < runs; ++i) {
       act(i);
       const std::uint64_t revision = session().document().revision();
       const auto start = Clock::now();
-      for (viewer_.frame(); !session().up_to_date(); viewer_.frame()) viewer_.wait();
+      for (bool done = false; !done;) {
+        viewer_.update();
+        done = session().up_to_date();
+        const auto drawing = Clock::now();
+        viewer_.workbench().draw();
+        done ? draws.push_back(since(drawing)) : viewer_.wait();
+      }
       times.push_back(since(start));
+      compiles.push_back(result().prepared > prepared ? result().compile_ms : 0);
       evaluations.push_back(result().run_ms);
       check();
       if (session().document().revision() == revision)
@@ -161,10 +182,11 @@ class Bench {
     }
     return row(
         name, times,
-        fmt::format(
-            R"(, "evaluate_ms": {:.3f}, "kernels_compiled": {}, "evaluators_made": {}, "pictures_allocated": {})",
-            median(evaluations), result().compiled - compiled, result().prepared - prepared,
-            viewer_.workbench().pictures().allocations() - allocations));
+        fmt::format(R"(, "compile_ms": {:.3f}, "draw_ms": {:.3f}, "evaluate_ms": {:.3f}, )"
+                    R"("kernels_compiled": {}, "evaluators_made": {}, "pictures_allocated": {})",
+                    median(compiles), median(draws), median(evaluations),
+                    result().compiled - compiled, result().prepared - prepared,
+                    viewer_.workbench().pictures().allocations() - allocations));
   }
 
   ui::Offscreen viewer_;
@@ -227,6 +249,7 @@ void run(const std::vector<std::string>& words, const std::filesystem::path& fol
         fmt::format(R"(  "image": "{}x{}", "window": "{}x{}")", size.width, size.height,
                     window.width, window.height),
         bench.redraw(),
+        bench.check_alone(),
         bench.slider(),
         bench.menus(),
         bench.undo(),
