@@ -105,8 +105,10 @@ void draw_status_bar(Context& context, Canvas& canvas, double waiting) {
   if (const auto progress = session.progress();
       progress && waiting > 0.2 && !session.wishes.moving) {
     draw_progress(*progress, waiting);
-  } else if (session.notice && !session.notice->is_error && !context.view.hovered) {
+  } else if (session.notice && !session.notice->is_error) {
     label(session.notice->text, colour::good, Font::small);
+    ImGui::SameLine(0, px(20));
+    if (!canvas.draw_readout(context)) ImGui::Dummy({});
   } else if (!canvas.draw_readout(context)) {
     label("F1 lists the keys", colour::faint, Font::small);
   }

@@ -135,11 +135,13 @@ TEST(RandomInput, BreaksNothing) {
   const InFolder here(scratch.path());
   const auto image =
       make_file(scratch / "a.png", "size(24, 16)\nuint8(vec(x * 9, y * 9, 99, 200))");
-  const char* scripts[] = {
+  const char* everything =
       "t = load('a.png', address='border')\nk = param(1, -3, 3)\nc = param((1, 0.5, 0), 0, 1)\n"
-      "m = mean(t * k)\nout = sample(t, x * k + time, y).rgb * c",
-      "size(30, 20)\nout = log(x - 9) / (y - 4)", "out = arange(120).reshape(2, 3, 4, 5)",
-      "k = param(2, 0, 5)\nout = linspace(0, 9, 99) ** k", "out = zeros((9, 9, 7), 'float16')"};
+      "m = mean(t * k)\nout = sample(t, x * k + time, y).rgb * c";
+  const char* scripts[] = {everything, "size(30, 20)\nout = log(x - 9) / (y - 4)",
+                           "out = arange(120).reshape(2, 3, 4, 5)",
+                           "k = param(2, 0, 5)\nout = linspace(0, 9, 99) ** k",
+                           "out = zeros((9, 9, 7), 'float16')"};
   const char* words[] = {"x", " + ", "(", ")", "sam", "0.5", "θ", "'", "# ", "k", "[0]", ":", ", "};
   const ImGuiKeyChord keys[] = {ImGuiKey_Enter,
                                 ImGuiKey_Backspace,
