@@ -29,3 +29,4 @@ target_link_libraries(texelscope_cuda PUBLIC -Wl,--push-state,--no-as-needed ${N
                                              -Wl,--pop-state)
 
 texelscope_layer(runtime runtime texelscope_language texelscope_cpu texelscope_cuda texelscope_io)
+add_subdirectory(inspect)

@@ -5,5 +5,5 @@ texelscope_layer(cli ${CMAKE_CURRENT_SOURCE_DIR}
                  texelscope_io texelscope_runtime texelscope_ui CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(command.cpp PROPERTIES
                             COMPILE_DEFINITIONS TEXELSCOPE_VERSION="${PROJECT_VERSION}")
-# Both are mostly a library's templates, run once; unoptimised they build in half the time.
-set_source_files_properties(command.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# These are mostly a library's templates, run once; unoptimised they build in half the time.
+set_source_files_properties(command.cpp report.cpp inspect_json.cpp PROPERTIES COMPILE_OPTIONS -O0)

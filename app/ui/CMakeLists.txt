@@ -3,7 +3,7 @@ find_package(glfw3 REQUIRED)
 find_package(imgui REQUIRED)
 find_package(implot REQUIRED)
 
-texelscope_layer(ui . texelscope_document texelscope_render implot::implot glfw)
+texelscope_layer(ui . texelscope_document texelscope_render texelscope_inspect implot::implot glfw)
 target_compile_definitions(texelscope_ui PUBLIC GLFW_INCLUDE_NONE IMGUI_DEFINE_MATH_OPERATORS)
 
 foreach(font Ubuntu-R Ubuntu-M SourceCodePro-Regular)

@@ -12,6 +12,9 @@ using Action = std::function<void(Context&)>;
 using FileAction = std::function<void(Context&, const std::filesystem::path&)>;
 
 void choose_file(Context& context, std::string title, FileAction then);
+/// For a file to write, suggesting `name`. It asks before replacing one.
+void choose_new_file(Context& context, std::string title, const std::filesystem::path& name,
+                     FileAction then);
 /// Asks for a name if the script has none, or if `as`. `then` runs only once it is saved.
 void save_script(Context& context, bool as, Action then = {});
 void export_result(Context& context);

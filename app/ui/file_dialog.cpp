@@ -32,6 +32,7 @@ class FileDialog : public Dialog {
       : name_(std::move(name)),
         title_(std::move(title)),
         verb_(std::move(verb)),
+        extension_(fs::path(name_).extension().string()),
         writes_(!name_.empty()),
         then_(std::move(then)) {
     enter(context, starting_folder(context));
@@ -88,7 +89,7 @@ class FileDialog : public Dialog {
   virtual int option_rows() const { return 0; }
   virtual void draw_options(Context& /*context*/) {}
   /// For a name that was typed without one.
-  virtual std::string default_extension() const { return writes_ ? ".texel" : ""; }
+  virtual std::string default_extension() const { return extension_; }
   virtual void accept(Context& context, const fs::path& file) { then_(context, file); }
 
   /// Why `file` will not do; empty if it will.
@@ -178,7 +179,7 @@ class FileDialog : public Dialog {
     return accepted;
   }
 
-  std::string title_, verb_;
+  std::string title_, verb_, extension_;
   bool writes_;
   FileAction then_;
   fs::path folder_, to_replace_;
@@ -258,6 +259,11 @@ std::string stem_of(const Context& context) {
 void choose_file(Context& context, std::string title, FileAction then) {
   context.next_dialog =
       std::make_shared<FileDialog>(context, std::move(title), "Open", "", std::move(then));
+}
+
+void choose_new_file(Context& context, std::string title, const fs::path& name, FileAction then) {
+  context.next_dialog = std::make_shared<FileDialog>(context, std::move(title), "Save",
+                                                     name.string(), std::move(then));
 }
 
 void save_script(Context& context, bool as, Action then) {

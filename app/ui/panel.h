@@ -84,5 +84,8 @@ std::unique_ptr<Panel> make_textures();
 std::unique_ptr<Panel> make_inspect();
 std::unique_ptr<Panel> make_compare();
 std::unique_ptr<Panel> make_sweep();
+std::unique_ptr<Panel> make_explain();
+std::unique_ptr<Panel> make_match();
+std::unique_ptr<Panel> make_code();
 
 }  // namespace texelscope::ui

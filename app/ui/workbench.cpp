@@ -90,7 +90,9 @@ Workbench::Workbench(const rendering::Gpu& gpu, const ViewerOptions& options,
       context_{session_, renderer_},
       editor_(make_editor()) {
   for (const auto make : {make_params, make_textures}) controls_.push_back(make());
-  for (const auto make : {make_inspect, make_compare, make_sweep}) tabs_.push_back(make());
+  for (const auto make :
+       {make_inspect, make_explain, make_compare, make_match, make_sweep, make_code})
+    tabs_.push_back(make());
 
   session_.wishes.backend = options.backend;
   if (options.text) {

@@ -19,8 +19,10 @@ constexpr std::size_t line_width = 100;
 
 class Emitter {
  public:
-  Emitter(const compiler::Plan& plan, const Kernel& kernel, const std::string& suffix)
-      : plan_(plan),
+  Emitter(const compiler::Plan& plan, const Kernel& kernel, const std::string& suffix,
+          const Remarks& remarks)
+      : remarks_(remarks),
+        plan_(plan),
         kernel_(kernel),
         source_{.geometry = choose_geometry(kernel, plan.buffers)},
         width_(source_.geometry.width),
@@ -83,10 +85,16 @@ class Emitter {
       const auto text = fmt::format(
           " {} {}{}{}", parameter.type, parameter.type.ends_with('*') ? "__restrict__ " : "",
           parameter.name, &parameter == &entry.parameters.back() ? ") {" : ",");
+      if (remarks_) {
+        const auto [remark, span] = remarks_(parameter);
+        add(remark.empty() ? line + text : fmt::format("{:<38}  // {}", line + text, remark), span);
+        continue;
+      }
       if (line.size() + text.size() > line_width) add(std::exchange(line, "   "));
       line += text;
     }
-    add(line);
+    if (!remarks_) add(line);
+    depth_ = 1;
   }
 
   std::string column() const { return width_ > 1 ? "first" : "column"; }
@@ -210,6 +218,7 @@ class Emitter {
     source_.finish = std::move(entry);
   }
 
+  const Remarks& remarks_;
   const compiler::Plan& plan_;
   const Kernel& kernel_;
   KernelSource source_;
@@ -221,8 +230,9 @@ class Emitter {
 
 }  // namespace
 
-KernelSource emit(const compiler::Plan& plan, int kernel, const std::string& suffix) {
-  return Emitter(plan, plan.kernels[kernel], suffix).take();
+KernelSource emit(const compiler::Plan& plan, int kernel, const std::string& suffix,
+                  const Remarks& remarks) {
+  return Emitter(plan, plan.kernels[kernel], suffix, remarks).take();
 }
 
 }  // namespace texelscope::cuda

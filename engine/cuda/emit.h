@@ -1,6 +1,7 @@
 // A kernel as CUDA C++, with the script's own names.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,7 +43,16 @@ struct KernelSource {
   TexturePlan textures;         // for like="cuda"
 };
 
-/// `suffix` is added to the names of the kernels, to put several in one file.
-KernelSource emit(const compiler::Plan& plan, int kernel, const std::string& suffix = {});
+/// A comment on a parameter, and the script text that it stands for.
+struct Remark {
+  std::string text;
+  std::optional<Span> span = {};
+};
+using Remarks = std::function<Remark(const Parameter&)>;
+
+/// `suffix` is added to the names of the kernels, to put several in one file. With `remarks`, each
+/// parameter has a line of its own.
+KernelSource emit(const compiler::Plan& plan, int kernel, const std::string& suffix = {},
+                  const Remarks& remarks = {});
 
 }  // namespace texelscope::cuda

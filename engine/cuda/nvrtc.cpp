@@ -56,17 +56,20 @@ Compiled compile(const std::string& source, const CompileOptions& options,
     throw Error(fmt::format("cannot compile for the architecture \"{}\"", options.architecture),
                 fmt::format("the choices are {}", fmt::join(known, ", ")));
   }
-  std::vector<std::string> paths;
-  std::vector<const char*> texts;
+  // Line information would put the current folder before a relative name, and NVRTC cannot read
+  // its own PTX if that holds a quote. So every file has an absolute name.
+  std::vector<std::string> paths, contents;
   for (const auto& header : kernel_headers()) {
     paths.push_back(fmt::format("kernels/{}", header.name));
-    texts.push_back(header.bytes.data());
+    contents.push_back(fmt::format("#line 1 \"/{}\"\n{}", paths.back(), header.bytes));
   }
-  std::vector<const char*> names;
+  std::vector<const char*> names, texts;
+  for (const auto& text : contents) texts.push_back(text.c_str());
   for (const auto& path : paths) names.push_back(path.c_str());
   nvrtcProgram program = nullptr;
-  auto status = nvrtcCreateProgram(&program, source.c_str(), source_name,
-                                   static_cast<int>(texts.size()), texts.data(), names.data());
+  auto status =
+      nvrtcCreateProgram(&program, source.c_str(), fmt::format("/{}", source_name).c_str(),
+                         static_cast<int>(texts.size()), texts.data(), names.data());
   if (status != NVRTC_SUCCESS)
     throw DeviceError(fmt::format("NVRTC cannot start: {}", nvrtcGetErrorString(status)));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,

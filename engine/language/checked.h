@@ -20,6 +20,13 @@ struct Trace {
 struct SampleTrace {
   int call;  // in Checked::samples
   NodeId node;
+  NodeId result;  // `node`, or what finishes it
+  /// These are as the script has them. A preset or antialiasing may give `node` others.
+  NodeId texture;
+  std::vector<NodeId> coordinates;
+  graph::SampleSpec spec;
+  SamplerNames names;
+  DType stored;  // the type of the texels that a preset sees
 };
 
 struct Checked {

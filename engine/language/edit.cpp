@@ -10,19 +10,11 @@
 #include "engine/language/lexer.h"
 
 namespace texelscope::language {
-namespace {
 
-struct Argument {
-  std::string_view keyword;
-  Span whole;
-  std::uint32_t value_begin = 0;
-};
-
-// The arguments between the call's last pair of parentheses.
-std::vector<Argument> arguments_of(std::string_view text, Span call) {
+std::vector<CallArgument> arguments_of(std::string_view text, Span call) {
   auto tokens = tokenize(text.substr(call.begin, call.end - call.begin));
   std::erase_if(tokens, [](const Token& token) { return token.kind >= TokenKind::comment; });
-  std::vector<Argument> arguments;
+  std::vector<CallArgument> arguments;
   int depth = 0;
   bool starts = false;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -46,8 +38,6 @@ std::vector<Argument> arguments_of(std::string_view text, Span call) {
   }
   return arguments;
 }
-
-}  // namespace
 
 std::string replace(std::string_view text, Span span, std::string_view with) {
   return std::string(text).replace(span.begin, span.end - span.begin, with);

@@ -4,10 +4,20 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/core/diagnostic.h"
 
 namespace texelscope::language {
+
+struct CallArgument {
+  std::string_view keyword;  // into the text; empty for a positional one
+  Span whole;
+  std::uint32_t value_begin = 0;
+};
+
+/// The arguments between the last pair of parentheses of the call at `call`.
+std::vector<CallArgument> arguments_of(std::string_view text, Span call);
 
 std::string replace(std::string_view text, Span span, std::string_view with);
 

@@ -150,19 +150,19 @@ NodeId border_of(Context& context, const SamplerValues& options, const SampleSpe
                                count == 1 ? Shape{} : Shape{count});
 }
 
-void record(const Call& call, const Array& texture, const SampleSpec& spec,
-            const SamplerNames& names, NodeId node) {
+void record(const Call& call, const Array& texture, SampleTrace trace) {
   Checked& out = call.context.out;
   const auto index =
       std::ranges::find(out.samples, call.span, &SampleCall::call) - out.samples.begin();
   if (index == std::ssize(out.samples)) {
     const Span text = call.argument("t").span;
     out.samples.push_back({call.span, out.text.substr(text.begin, text.end - text.begin),
-                           texture.input, spec.sampler.dimensions, names});
+                           texture.input, trace.spec.sampler.dimensions, trace.names});
     for (const auto& option : written_options(call))
       out.samples.back().explicit_options.push_back(option.first);
   }
-  out.sample_traces.push_back({static_cast<int>(index), node});
+  trace.call = static_cast<int>(index);
+  out.sample_traces.push_back(std::move(trace));
 }
 
 Value sample(const Call& call) {
@@ -226,11 +226,18 @@ Value sample(const Call& call) {
   for (const Array& a : coordinates)
     precision = a.weak ? precision : promote(precision, context.dtype(a));
   for (const Array& a : coordinates) request.coordinates.push_back(graph.cast(a.node, precision));
+  SampleTrace trace{.texture = texture.node,
+                    .coordinates = request.coordinates,
+                    .spec = spec,
+                    .names = names,
+                    .stored = graph[request.texture].dtype};
   const Sampled sampled = preset              ? sample_with_preset(context, std::move(request))
                           : sampler.antialias ? sample_antialiased(context, std::move(request))
                                               : request.sample(graph, request.indices(graph));
   result.node = graph.cast(sampled.result, type);
-  record(call, texture, spec, names, sampled.sample);
+  trace.node = sampled.sample;
+  trace.result = result.node;
+  record(call, texture, std::move(trace));
   return result;
 }
 

@@ -1,0 +1,106 @@
+// The fields are listed in docs/inspect.md.
+#include "app/cli/inspect_json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace texelscope::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+const char* name_of(inspect::Role role) {
+  return std::array{"feeds", "not_chosen", "unused"}[static_cast<int>(role)];
+}
+
+Json reading_json(const inspect::Reading& reading) {
+  Json index = Json::array();
+  for (const auto i : reading.index) index.push_back(i == inspect::all ? Json() : Json(i));
+  return {{"index", index}, {"value", reading.values}, {"text", reading.text()}};
+}
+
+Json sampler_json(const SamplerNames& sampler, std::size_t dimensions) {
+  return {{"address", std::vector(sampler.address.begin(), sampler.address.begin() + dimensions)},
+          {"border", sampler.border},
+          {"filter", sampler.filter},
+          {"cubic_a", sampler.cubic_a},
+          {"coords", sampler.coords},
+          {"like", sampler.like},
+          {"antialias", sampler.antialias}};
+}
+
+Json sample_json(const inspect::SampleReading& sample) {
+  Json taps = Json::array();
+  for (const auto& tap : sample.taps) {
+    taps.push_back({{"wanted", tap.wanted},
+                    {"texel", tap.texel.empty() ? Json() : Json(tap.texel)},
+                    {"level", tap.level},
+                    {"weight", tap.weight},
+                    {"value", tap.value}});
+  }
+  return {{"line", sample.line},
+          {"texture", sample.texture},
+          {"size", sample.size},
+          {"stored_dtype", name_of(sample.stored)},
+          {"sampler", sampler_json(sample.sampler, sample.size.size())},
+          {"role", name_of(sample.role)},
+          {"coordinate", sample.coordinate},
+          {"index_coordinate", sample.index},
+          {"taps", taps},
+          {"sum", sample.sum},
+          {"result", reading_json(sample.result)},
+          {"notes", sample.notes}};
+}
+
+std::string dumped(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string to_json(const inspect::Explanation& explanation, const std::string& script) {
+  Json json = {{"name", explanation.name}, {"dtype", name_of(explanation.dtype)}};
+  json.update(reading_json(explanation.pixel));
+  json["steps"] = json["samples"] = Json::array();
+  for (const auto& step : explanation.steps) {
+    Json readings = Json::array();
+    for (const auto& reading : step.readings) readings.push_back(reading_json(reading));
+    json["steps"].push_back(
+        {{"line", step.line},
+         {"depth", step.depth},
+         {"name", step.name},
+         {"source", script.substr(step.span.begin, step.span.end - step.span.begin)},
+         {"shape", step.shape},
+         {"dtype", name_of(step.dtype)},
+         {"role", name_of(step.role)},
+         {"readings", readings}});
+  }
+  for (const auto& sample : explanation.samples) json["samples"].push_back(sample_json(sample));
+  json["notes"] = explanation.notes;
+  return dumped(json);
+}
+
+std::string to_json(const inspect::Match& match) {
+  Json candidates = Json::array();
+  for (const auto& candidate : match.candidates) {
+    const auto& errors = candidate.errors;
+    candidates.push_back(
+        {{"rank", candidate.rank},
+         {"fit", std::array{"exact", "rounding", "near", "none"}[static_cast<int>(candidate.fit)]},
+         {"rmse", errors.rmse},
+         {"max_error", errors.max},
+         {"differing", errors.differing},
+         {"options", candidate.options},
+         {"sampler", sampler_json(candidate.conventions.sampler, match.dimensions)},
+         {"changes", candidate.changes},
+         {"script", candidate.script}});
+  }
+  return dumped({{"matched", match.candidates[0].matches()},
+                 {"verdict", match.verdict},
+                 {"notes", match.notes},
+                 {"texture", match.texture},
+                 {"taps_leave_texture", match.taps_leave_texture},
+                 {"tried", match.tried},
+                 {"candidates", candidates}});
+}
+
+}  // namespace texelscope::cli

@@ -1,0 +1,156 @@
+// The Match tab: the conventions that produce someone else's file, each applied with a click.
+#include "engine/inspect/match.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "app/ui/dialogs.h"
+
+namespace texelscope::ui {
+namespace {
+
+class MatchPanel : public Panel {
+ public:
+  const char* name() const override { return "Match"; }
+  float height() const override { return 270; }
+
+  void draw(Context& context) override {
+    document::Session& session = context.session;
+    if (std::exchange(document_, session.opened()) != session.opened()) {
+      session.jobs().cancel("match");
+      file_.clear();
+      problem_.clear();
+      match_.reset();
+    }
+    if (button("Reference…", "A file that other code produced from the same input")) {
+      choose_file(context, "Match a file", [this](Context& c, const std::filesystem::path& file) {
+        file_ = file;
+        start(c.session);
+      });
+    }
+    if (file_.empty()) {
+      return paragraph(
+          "Choose what OpenCV, PyTorch or a kernel gave for this warp, to find the address mode, "
+          "filter and other conventions that it used.");
+    }
+    ImGui::SameLine();
+    if (button("Search again")) start(session);
+    draw_textures(session);
+    ImGui::SameLine(0, px(12));
+    label(file_.filename().string(), colour::dim);
+    if (session.jobs().running("match")) return label("Searching…", colour::dim);
+    if (!problem_.empty()) return paragraph(problem_, colour::error);
+    if (!match_) return;
+    paragraph(match_->verdict, match_->candidates[0].matches() ? colour::good : colour::warning,
+              Font::bold);
+    for (const auto& note : match_->notes) paragraph(note);
+    draw_candidates(context);
+  }
+
+ private:
+  void start(document::Session& session) {
+    searched_ = session.document().text();
+    session.jobs().start(
+        "match", "Matching",
+        [this, script = searched_, file = file_,
+         options = inspect::MatchOptions{session.script_options(), texture_}](
+            document::Job& job) -> document::Finish {
+          try {
+            return [this, found = inspect::match(script, options.script.loader(file, 0), options,
+                                                 job.stop)] {
+              match_ = found;
+              problem_.clear();
+            };
+          } catch (const Error& error) {
+            return [this, problem = std::string(error.what())] { problem_ = problem; };
+          }
+        });
+  }
+
+  void draw_textures(document::Session& session) {
+    std::vector<std::string> names;
+    if (const auto& program = session.result().program) {
+      for (const auto& call : program->samples()) {
+        if (!std::ranges::contains(names, call.texture)) names.push_back(call.texture);
+      }
+    }
+    if (!std::ranges::contains(names, texture_)) texture_.clear();
+    if (names.size() < 2) return;
+    ImGui::SameLine();
+    const auto current =
+        std::ranges::find(names, match_ && texture_.empty() ? match_->texture : texture_);
+    if (const int clicked =
+            menu("Texture to match", names, static_cast<int>(current - names.begin()), px(150));
+        clicked >= 0) {
+      texture_ = names[clicked];
+      start(session);
+    }
+  }
+
+  void draw_candidates(Context& context) {
+    document::Session& session = context.session;
+    const auto& candidates = match_->candidates;
+    const std::string text = session.document().text();
+    // A candidate is a whole script, so applying one over other edits would lose them.
+    const bool stale =
+        text != searched_ && !std::ranges::contains(candidates, text, &inspect::Candidate::script);
+    if (stale)
+      paragraph("The script has been edited since: search again to apply one.", colour::warning);
+    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(6), px(2)});
+    if (ImGui::BeginTable("candidates", 5,
+                          ImGuiTableFlags_SizingFixedFit | ImGuiTableFlags_ScrollY |
+                              ImGuiTableFlags_BordersInnerH,
+                          {0, std::max(ImGui::GetContentRegionAvail().y, px(90))})) {
+      for (const char* title : {"Rank", "RMSE", "Max error", "", "Options"}) {
+        ImGui::TableNextColumn();
+        label(title, colour::dim, Font::small);
+      }
+      for (int i = 0; i < std::ssize(candidates); ++i) {
+        const inspect::Candidate& candidate = candidates[i];
+        for (const auto& figure :
+             {fmt::to_string(candidate.rank), fmt::format("{:.3g}", candidate.errors.rmse),
+              fmt::format("{:.3g}", candidate.errors.max)}) {
+          ImGui::TableNextColumn();
+          ImGui::AlignTextToFramePadding();
+          label(figure, candidate.rank == 1 && candidate.matches() ? colour::good : colour::text,
+                Font::small_code);
+        }
+        ImGui::TableNextColumn();
+        ImGui::PushID(i);
+        ImGui::BeginDisabled(stale);
+        const bool applied = text == candidate.script;
+        if (toggle(applied ? "Applied" : "Apply", applied,
+                   "Edit the script, and compare it with the file", px(72))) {
+          session.document().edit(candidate.script);
+          if (!session.wishes.reference || session.wishes.reference->file != file_)
+            session.compare_with({.label = file_.filename().string(), .file = file_});
+        }
+        mark(fmt::format("Apply candidate {}", i + 1));
+        ImGui::EndDisabled();
+        ImGui::PopID();
+        ImGui::TableNextColumn();
+        label(candidate.options, colour::text, Font::small_code);
+        if (candidate.changes.empty()) continue;
+        ImGui::SameLine();
+        label(fmt::format("and {}", fmt::join(candidate.changes, ", and ")), colour::warning,
+              Font::small);
+      }
+      ImGui::EndTable();
+    }
+    ImGui::PopStyleVar();
+  }
+
+  std::uint64_t document_ = 0;
+  std::filesystem::path file_;
+  std::string texture_, searched_, problem_;
+  std::optional<inspect::Match> match_;
+};
+
+}  // namespace
+
+std::unique_ptr<Panel> make_match() { return std::make_unique<MatchPanel>(); }
+
+}  // namespace texelscope::ui

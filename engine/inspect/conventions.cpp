@@ -1,0 +1,293 @@
+// Candidates are judged by running these scripts, so what a user pastes is what was measured.
+#include "engine/inspect/conventions.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "engine/language/edit.h"
+#include "engine/language/lexer.h"
+
+namespace texelscope::inspect {
+namespace {
+
+using language::TokenKind;
+using Transfer = Conventions::Transfer;
+
+bool has_border(const SamplerNames& sampler, int dimensions) {
+  return std::ranges::contains(std::span(sampler.address).first(dimensions), "border");
+}
+
+bool has_cubic_a(const SamplerNames& sampler) {
+  return sampler.filter == "cubic" && sampler.like == "exact";
+}
+
+std::string border_text(double value) {
+  const double level = value * 255;
+  const bool is_level = value != std::round(value * 100) / 100 && level == std::round(level);
+  return is_level ? fmt::format("{}/255", level) : fmt::to_string(value);
+}
+
+// Each option that has an effect, as a script spells it.
+std::vector<std::pair<std::string, std::string>> spelled(const SamplerNames& sampler,
+                                                         int dimensions) {
+  const auto tuple = [](const std::vector<std::string>& items) {
+    return std::ranges::count(items, items[0]) == std::ssize(items)
+               ? items[0]
+               : fmt::format("({})", fmt::join(items, ", "));
+  };
+  std::vector<std::string> modes, border;
+  for (int axis = 0; axis < dimensions; ++axis)
+    modes.push_back(language::quote(sampler.address[axis]));
+  for (const double value : sampler.border) border.push_back(border_text(value));
+  std::vector<std::pair<std::string, std::string>> options = {{"address", tuple(modes)}};
+  if (has_border(sampler, dimensions)) options.emplace_back("border", tuple(border));
+  options.emplace_back("filter", language::quote(sampler.filter));
+  if (has_cubic_a(sampler)) options.emplace_back("cubic_a", fmt::to_string(sampler.cubic_a));
+  options.insert(options.end(), {{"coords", language::quote(sampler.coords)},
+                                 {"like", language::quote(sampler.like)},
+                                 {"antialias", sampler.antialias ? "True" : "False"}});
+  return options;
+}
+
+// Whether `sampler` has this value for the option, were the option to take effect.
+bool agrees(SamplerNames sampler, int dimensions,
+            const std::pair<std::string, std::string>& option) {
+  if (option.first == "border") sampler.address[0] = "border";
+  if (option.first == "cubic_a") sampler = {.filter = "cubic", .cubic_a = sampler.cubic_a};
+  return std::ranges::contains(spelled(sampler, dimensions), option);
+}
+
+// Whether the expression has no operator outside brackets, other than those in `allowed`.
+bool binds_tightly(std::string_view expression, std::string_view allowed) {
+  int depth = 0;
+  return std::ranges::all_of(language::tokenize(expression), [&](const language::Token& token) {
+    const bool bracket =
+        token.kind == TokenKind::symbol && std::string_view("()[]").contains(token.text);
+    if (bracket) depth += token.text == "(" || token.text == "[" ? 1 : -1;
+    return bracket || depth > 0 ||
+           (token.kind != TokenKind::symbol && token.kind != TokenKind::keyword) ||
+           allowed.contains(fmt::format(" {} ", token.text));
+  });
+}
+
+std::string flipping(std::array<bool, 2> flips, int x_axis, int y_axis) {
+  std::vector<std::string_view> slices;
+  for (const int axis : {flips[0] ? x_axis : -1, flips[1] ? y_axis : -1}) {
+    if (axis < 0) continue;
+    if (axis >= std::ssize(slices)) slices.resize(axis + 1, ":");
+    slices[axis] = "::-1";
+  }
+  return slices.empty() ? "" : fmt::format("[{}]", fmt::join(slices, ", "));
+}
+
+// Alpha has no transfer curve.
+std::string curved(std::string_view function, std::string_view value, bool has_alpha) {
+  return has_alpha ? fmt::format("vec({0}({1}.rgb), {1}.a)", function, value)
+                   : fmt::format("{}({})", function, value);
+}
+
+// The start of the first top-level statement that mentions `x` or `y`.
+std::optional<std::uint32_t> first_use_of_canvas(std::string_view text) {
+  std::uint32_t statement = 0;
+  int depth = 0;
+  std::optional<std::uint32_t> line = 0;  // the start of a line whose first token is to come
+  for (const auto& token : language::tokenize(text)) {
+    if (token.kind == TokenKind::comment) continue;
+    const bool continues = token.text == "else" || token.text == "elif";
+    if (token.span.begin == line && token.kind != TokenKind::newline && !continues)
+      statement = *line;
+    if (token.kind == TokenKind::name && (token.text == "x" || token.text == "y")) return statement;
+    depth += (token.text == "(" || token.text == "[") - (token.text == ")" || token.text == "]");
+    if (token.kind == TokenKind::newline && depth == 0) line = token.span.end;
+  }
+  return std::nullopt;
+}
+
+std::string_view direction(std::array<bool, 2> flips) {
+  return !flips[0] ? "top to bottom" : !flips[1] ? "left to right" : "both ways";
+}
+
+}  // namespace
+
+std::string options_text(const SamplerNames& sampler, int dimensions, const SamplerNames& script) {
+  std::vector<std::string> parts;
+  for (const auto& option : spelled(sampler, dimensions)) {
+    if (option.first == "address" || option.first == "filter" || !agrees({}, dimensions, option) ||
+        !agrees(script, dimensions, option)) {
+      parts.push_back(option.first + "=" + option.second);
+    }
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+Rewriter::Rewriter(const Program& program, const std::string& texture)
+    : program_(program),
+      result_(program.variable()),
+      axes_(picture_axes(result_.shape, result_.layout)) {
+  const auto& checked = program.checked();
+  const auto needed =
+      checked.graph.reachable({checked.values[language::find_variable(checked, "")].node});
+  std::set<std::string> sampled;
+  for (const auto& trace : checked.sample_traces) {
+    const std::string& name = checked.samples[trace.call].texture;
+    if (!needed[trace.node]) continue;
+    sampled.insert(name);
+    if (!texture.empty() && name != texture) continue;
+    trace_ = trace;
+    texture_ = name;
+  }
+  if (sampled.empty()) {
+    throw Error("the result comes from no `sample` call, so there are no conventions to search",
+                "write the warp as out = sample(img, x, y), with its own coordinates");
+  }
+  if (texture_.empty()) {
+    throw Error(fmt::format("the result does not sample `{}`", texture),
+                fmt::format("it samples {}", fmt::join(sampled, ", ")));
+  }
+  own_.sampler = trace_.names;
+  if (checked.x && checked.y) canvas_line_ = first_use_of_canvas(checked.text);
+}
+
+bool Rewriter::is_picture() const {
+  return axes_.y >= 0 && axes_.x == axes_.y + 1 &&
+         (axes_.channel < 0 || axes_.channel == std::ssize(result_.shape) - 1) &&
+         element_count(result_.shape) ==
+             result_.shape[axes_.y] * result_.shape[axes_.x] * channels();
+}
+
+Conventions Rewriter::settled(Conventions conventions) const {
+  SamplerNames& sampler = conventions.sampler;
+  if (!has_border(sampler, dimensions())) sampler.border = own_.sampler.border;
+  if (!has_cubic_a(sampler)) sampler.cubic_a = own_.sampler.cubic_a;
+  return conventions;
+}
+
+std::string Rewriter::shift_text(const Conventions& conventions, int axis) const {
+  const auto& coords = conventions.sampler.coords;
+  const auto size = program_.checked().graph[trace_.texture].shape[trace_.spec.axes[axis]];
+  const auto span =
+      coords == "unit" || coords == "ndc_corners" ? std::max<std::int64_t>(size - 1, 1) : size;
+  return fmt::format(" {} {}{}", conventions.shift < 0 ? '-' : '+',
+                     std::abs(conventions.shift) * (coords.starts_with("ndc") ? 2 : 1),
+                     coords == "index" || coords == "texel" ? "" : fmt::format(" / {}", span));
+}
+
+void Rewriter::edit_call(const SampleCall& call, const Conventions& conventions,
+                         std::vector<Edit>& edits) const {
+  const std::string_view text = program_.text();
+  const auto arguments = language::arguments_of(text, call.call);
+  const auto text_of = [&](Span span) { return text.substr(span.begin, span.end - span.begin); };
+  const auto value_of = [&](std::size_t position, std::string_view keyword) {
+    for (std::size_t i = 0; i < arguments.size() && text[arguments[i].whole.begin] != '*'; ++i) {
+      if (arguments[i].keyword == keyword || (i == position && arguments[i].keyword.empty()))
+        return Span{arguments[i].value_begin, arguments[i].whole.end};
+    }
+    throw Error("this call's arguments are not written out");
+  };
+
+  const auto& axes = trace_.spec.axes;
+  if (const auto flips = flipping(conventions.flip_texture, axes[0], axes[1]);
+      !flips.empty() || conventions.decode_texture) {
+    const Span span = value_of(0, "t");
+    const auto old = text_of(span);
+    auto value = (binds_tightly(old, " . ") ? std::string(old) : fmt::format("({})", old)) + flips;
+    const Shape& shape = program_.checked().graph[trace_.texture].shape;
+    const bool has_alpha = trace_.spec.channel_axis == std::ssize(shape) - 1 && shape.back() == 4;
+    edits.push_back(
+        {span, conventions.decode_texture ? curved("srgb_to_linear", value, has_alpha) : value});
+  }
+  for (int axis = 0; conventions.shift != 0 && axis < call.dimensions; ++axis) {
+    const Span span = value_of(axis + 1, std::array{"x", "y", "z"}[axis]);
+    const bool bare = binds_tightly(text_of(span), " . + - * / // % ** ");
+    if (!bare) edits.push_back({{span.begin, span.begin}, "("});
+    edits.push_back({{span.end, span.end}, (bare ? "" : ")") + shift_text(conventions, axis)});
+  }
+  const auto end = arguments.back().whole.end;
+  std::string added;
+  for (const auto& option : spelled(conventions.sampler, call.dimensions)) {
+    // A decoded texture is a computed one, and has lost the options of its `load`.
+    if (agrees(call.sampler, call.dimensions, option) &&
+        (!conventions.decode_texture || agrees({}, call.dimensions, option)))
+      continue;
+    const auto written =
+        std::ranges::find(arguments, option.first, &language::CallArgument::keyword);
+    if (written == arguments.end()) {
+      added += fmt::format(", {}={}", option.first, option.second);
+    } else {
+      edits.push_back({{written->value_begin, written->whole.end}, option.second});
+    }
+  }
+  edits.push_back({{end, end}, added});
+}
+
+// Statements that follow the script.
+std::string Rewriter::finish(const std::string& name, const Conventions& conventions) const {
+  std::string lines;
+  const auto add = [&](const std::string& value) { lines += fmt::format("out = {}\n", value); };
+  const auto value = [&] { return lines.empty() ? name : "out"; };
+  const auto moves =
+      flipping(conventions.flip_output, axes_.x, axes_.y) + (!conventions.swap_red_blue ? ""
+                                                             : channels() == 4          ? ".bgra"
+                                                                                        : ".bgr");
+  if (!moves.empty()) add(value() + moves);
+  if (conventions.transfer != Transfer::none) {
+    add(curved(conventions.transfer == Transfer::encode ? "linear_to_srgb" : "srgb_to_linear",
+               value(), is_picture() && channels() == 4));
+  }
+  if (conventions.truncate) add(fmt::format("floor({} * 255) / 255", value()));
+  return lines;
+}
+
+std::string Rewriter::script(const Conventions& conventions) const {
+  std::vector<Edit> edits;
+  if (const double by = conventions.canvas_shift; by != 0) {
+    edits.push_back(
+        {{*canvas_line_, *canvas_line_},
+         fmt::format("x, y = x {0} {1}, y {0} {1}\n", by < 0 ? '-' : '+', std::abs(by))});
+  }
+  const auto ending = finish(result_.name.empty() ? "out" : result_.name, conventions);
+  if (!ending.empty() && result_.name.empty())
+    edits.push_back({{result_.statement.begin, result_.statement.begin}, "out = "});
+  for (const SampleCall& call : program_.samples()) {
+    if (call.texture == texture_ && call.dimensions == dimensions())
+      edit_call(call, conventions, edits);
+  }
+  std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.span.begin; });
+  std::string text = program_.text();
+  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit)
+    text = language::replace(text, edit->span, edit->text);
+  return text + (ending.empty() || text.ends_with('\n') ? "" : "\n") + ending;
+}
+
+std::vector<std::string> Rewriter::changes(const Conventions& conventions) const {
+  std::vector<std::string> words;
+  if (conventions.canvas_shift != 0)
+    words.push_back(fmt::format("shift the canvas's x and y by {:+}", conventions.canvas_shift));
+  if (conventions.shift != 0)
+    words.push_back(fmt::format("shift the coordinates by {:+} texel", conventions.shift));
+  if (std::ranges::max(conventions.flip_texture))
+    words.push_back(fmt::format("flip the texture {}", direction(conventions.flip_texture)));
+  if (conventions.decode_texture) words.emplace_back("decode the texture from sRGB");
+  if (std::ranges::max(conventions.flip_output))
+    words.push_back(fmt::format("flip the output {}", direction(conventions.flip_output)));
+  if (conventions.swap_red_blue) words.emplace_back("swap red and blue");
+  if (conventions.transfer == Transfer::encode) words.emplace_back("encode the output as sRGB");
+  if (conventions.transfer == Transfer::decode) words.emplace_back("decode the output from sRGB");
+  if (conventions.truncate) words.emplace_back("truncate to 8 bits in place of rounding");
+  return words;
+}
+
+int Rewriter::distance(const Conventions& conventions) const {
+  const auto differs = [&](const auto& option) {
+    return !agrees(own_.sampler, dimensions(), option);
+  };
+  return static_cast<int>(
+      std::ranges::count_if(spelled(conventions.sampler, dimensions()), differs) +
+      2 * changes(conventions).size());
+}
+
+}  // namespace texelscope::inspect

@@ -1,0 +1,23 @@
+// Assembly starts with the assembler's figures, as comments.
+#include "engine/inspect/emit.h"
+
+#include <fmt/format.h>
+
+#include "engine/inspect/standalone.h"
+
+namespace texelscope::inspect {
+
+std::string emit(const Program& program, const Output& output, Format format,
+                 ListingOptions options, std::string_view title, const std::stop_token& stop) {
+  if (format == Format::cuda) return make_standalone(program, output, title).text;
+  options.sass = format != Format::ptx;
+  const Listing listing = make_listing(program, output, options, stop);
+  if (format == Format::html) return to_html(listing, title);
+  if (!listing.sass_problem.empty()) throw Error(listing.sass_problem);
+  std::string text;
+  for (const auto& kernel : listing.kernels)
+    text += fmt::format("// {} on {}: {}\n", kernel.kernel, listing.architecture, kernel.summary());
+  return text + listing.text(format == Format::ptx ? ptx_pane : sass_pane);
+}
+
+}  // namespace texelscope::inspect

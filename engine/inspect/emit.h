@@ -1,0 +1,15 @@
+// The files that a script's kernels can be written as.
+#pragma once
+
+#include "engine/inspect/listing.h"
+
+namespace texelscope::inspect {
+
+enum class Format { cuda, ptx, sass, html };
+inline constexpr std::array<std::string_view, 4> format_names = {"cuda", "ptx", "sass", "html"};
+
+/// `title` names the script. Throws Error or Cancelled.
+std::string emit(const Program& program, const Output& output, Format format,
+                 ListingOptions options, std::string_view title, const std::stop_token& stop = {});
+
+}  // namespace texelscope::inspect

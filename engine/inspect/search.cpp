@@ -1,0 +1,391 @@
+// The groups of choices, and the order in which they are tried.
+#include "engine/inspect/search.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "engine/language/help.h"
+
+namespace texelscope::inspect {
+namespace {
+
+using Transfer = Conventions::Transfer;
+using Variants = std::vector<Conventions>;
+using language::option_values;
+
+// Conventions that put a coordinate within half a texel of each other.
+constexpr std::array<std::array<const char*, 2>, 3> coords_families = {
+    {{"index", "texel"}, {"normalized", "unit"}, {"ndc", "ndc_corners"}}};
+constexpr std::array<std::array<bool, 2>, 4> flips = {
+    {{}, {false, true}, {true, false}, {true, true}}};
+
+const auto& family_of(const std::string& coords) {
+  return *std::ranges::find_if(
+      coords_families, [&](const auto& family) { return std::ranges::contains(family, coords); });
+}
+
+// Of the pairs that are finite; 0 if either side is constant.
+double correlation(const std::vector<double>& a, const std::vector<double>& b) {
+  double n = 0, sa = 0, sb = 0, saa = 0, sbb = 0, sab = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (!std::isfinite(a[i] + b[i])) continue;
+    n += 1;
+    sa += a[i];
+    sb += b[i];
+    saa += a[i] * a[i];
+    sbb += b[i] * b[i];
+    sab += a[i] * b[i];
+  }
+  const double spread = (n * saa - sa * sa) * (n * sbb - sb * sb);
+  return spread > 1e-12 * n * n * saa * sbb ? (n * sab - sa * sb) / std::sqrt(spread) : 0;
+}
+
+// Presets lack most options, so the other groups are searched without them.
+Conventions plain(Conventions conventions) {
+  conventions.sampler.like = "exact";
+  return conventions;
+}
+
+Variants filters(Conventions from) {
+  Variants variants;
+  for (const auto filter : option_values("filter")) {
+    from.sampler.filter = filter;
+    for (const double a : {-0.5, -0.75, -1.0}) {
+      from.sampler.cubic_a = a;
+      if (filter == "cubic" || a == -0.5) variants.push_back(from);
+    }
+  }
+  return variants;
+}
+
+Variants cubics(Conventions from, int first, int last, int step) {
+  Variants variants;
+  from.sampler.filter = "cubic";
+  for (int hundredths = first; hundredths <= last; hundredths += step) {
+    from.sampler.cubic_a = hundredths / 100.0;
+    variants.push_back(plain(from));
+  }
+  return variants;
+}
+
+Variants address_pairs(Conventions from) {
+  Variants variants;
+  for (const auto x : option_values("address")) {
+    for (const auto y : option_values("address")) {
+      from.sampler.address = {std::string(x), std::string(y), std::string(y)};
+      variants.push_back(from);
+    }
+  }
+  return variants;
+}
+
+// People choose round numbers, or levels of 8 bits.
+double rounded(double value, double tolerance, bool levels) {
+  for (const double steps : {1.0, 10.0, levels ? 255.0 : 100.0, 255.0, 1e4}) {
+    const double near = std::round(value * steps) / steps + 0.0;
+    if (std::abs(near - value) <= tolerance * 0.51) return near;
+  }
+  return value;
+}
+
+}  // namespace
+
+bool is_within_rounding(const Errors& errors) {
+  return errors.beyond_rounding * 1000 <= errors.count;
+}
+
+Search::Search(const Rewriter& rewriter, Trials& trials, const Reference& reference,
+               std::vector<std::int64_t> pixels, std::int64_t width, std::int64_t channels)
+    : rewriter_(rewriter),
+      trials_(trials),
+      whole_(reference),
+      pixels_(std::move(pixels)),
+      part_(reference.part(pixels_)),
+      width_(width),
+      channels_(channels) {}
+
+// Nothing for conventions that a preset lacks, or that do not suit the script.
+std::optional<Tensor> Search::sampled(const Conventions& conventions) {
+  try {
+    const Program program = trials_.check(rewriter_.script(conventions));
+    if (element_count(program.variable().shape) != whole_.pixels() * channels_) return std::nullopt;
+    return trials_.run(program, &pixels_, channels_);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// By the mean error, which a wrong edge sways less than it does the RMSE. Null if none is valid.
+const Tried* Search::best_of(const Variants& variants) {
+  std::vector<std::optional<Tried>*> slots, fresh;
+  for (const auto& variant : variants) {
+    const Conventions conventions = rewriter_.settled(variant);
+    std::string script;
+    try {
+      script = rewriter_.script(conventions);
+    } catch (const Error&) {
+      continue;
+    }
+    const auto [entry, added] = tried_.emplace(script, Tried{conventions, script});
+    slots.push_back(&entry->second);
+    if (added) fresh.push_back(&entry->second);
+  }
+  tbb::parallel_for(std::size_t{0}, fresh.size(), [&](std::size_t i) {
+    auto& slot = *fresh[i];
+    if (const auto values = sampled(slot->conventions)) {
+      slot->errors = part_.compare(*values);
+    } else {
+      slot.reset();
+    }
+  });
+  const auto order = [&](const Tried& tried) {
+    return std::pair(tried.errors.mean, rewriter_.distance(tried.conventions));
+  };
+  const Tried* best = nullptr;
+  for (const auto* slot : slots) {
+    if (*slot && (!best || order(**slot) < order(*best))) best = &**slot;
+  }
+  return best;
+}
+
+// The script's own geometry, and those that correlate better with the reference.
+Variants Search::starts() {
+  const Conventions own = plain(rewriter_.own());
+  Variants geometries;
+  for (const auto& family : coords_families) {
+    for (const auto flip : flips) {
+      Conventions& geometry = geometries.emplace_back(own);
+      if (&family != &family_of(own.sampler.coords)) geometry.sampler.coords = family[0];
+      geometry.flip_texture = flip;
+    }
+  }
+  std::vector<std::optional<Tensor>> values(geometries.size());
+  tbb::parallel_for(std::size_t{0}, values.size(),
+                    [&](std::size_t i) { values[i] = sampled(geometries[i]); });
+
+  std::multimap<double, Conventions, std::greater<>> ranked;
+  for (const auto flip : std::span(flips).first(rewriter_.is_picture() ? flips.size() : 1)) {
+    auto mirrored = pixels_;
+    for (auto& pixel : mirrored) {
+      const auto x = pixel % width_, y = pixel / width_;
+      pixel = (flip[1] ? whole_.pixels() / width_ - 1 - y : y) * width_ +
+              (flip[0] ? width_ - 1 - x : x);
+    }
+    const auto theirs = whole_.part(mirrored).values();
+    for (std::size_t i = 0; i < geometries.size(); ++i) {
+      if (!values[i]) continue;
+      geometries[i].flip_output = flip;
+      // A simple geometry goes before one that is its equal, as flipping twice can be.
+      ranked.emplace(
+          correlation(to_doubles(*values[i]), theirs) - 0.01 * rewriter_.distance(geometries[i]),
+          geometries[i]);
+    }
+  }
+  Variants found;
+  for (auto entry = ranked.begin(); entry != ranked.end() && found.size() < 2; ++entry) {
+    if (rewriter_.script(entry->second) == rewriter_.script(own)) break;
+    found.push_back(entry->second);
+  }
+  found.push_back(own);
+  return found;
+}
+
+Variants Search::colours(const Conventions& from) const {
+  constexpr std::pair<bool, Transfer> curves[] = {{false, Transfer::none},
+                                                  {true, Transfer::encode},
+                                                  {true, Transfer::none},
+                                                  {false, Transfer::encode},
+                                                  {false, Transfer::decode}};
+  Variants variants;
+  for (const auto& [decode, transfer] : curves) {
+    for (const bool swap : {false, true}) {
+      if (swap && (!rewriter_.is_picture() || (channels_ != 3 && channels_ != 4))) continue;
+      Conventions& variant = variants.emplace_back(from);
+      variant.decode_texture = decode;
+      variant.transfer = transfer;
+      variant.swap_red_blue = swap;
+    }
+  }
+  return variants;
+}
+
+// The result is linear in the border, so two runs give each pixel's estimate of it.
+std::vector<double> Search::fit_border(Conventions conventions) {
+  conventions = plain(conventions);
+  conventions.truncate = false;
+  conventions.sampler.address.fill("border");
+  conventions.sampler.border = {0};
+  const auto dark = sampled(conventions);
+  conventions.sampler.border = {1};
+  const auto light = sampled(conventions);
+  if (!dark || !light) return {0};
+  const auto zero = to_doubles(*dark), one = to_doubles(*light), theirs = part_.values();
+  std::vector<double> border;
+  for (std::int64_t c = 0; c < channels_; ++c) {
+    double heaviest = 0;
+    for (std::size_t i = c; i < zero.size(); i += channels_)
+      heaviest = std::max(heaviest, std::min(one[i] - zero[i], 1.0));
+    std::vector<double> estimates;
+    for (std::size_t i = c; i < zero.size(); i += channels_) {
+      const double estimate = (theirs[i] - zero[i]) / (one[i] - zero[i]);
+      if (one[i] - zero[i] > 0.9 * heaviest && std::isfinite(estimate))
+        estimates.push_back(estimate);
+    }
+    if (estimates.empty()) return {0};
+    std::ranges::sort(estimates);
+    border.push_back(rounded(estimates[estimates.size() / 2],
+                             part_.tolerance() * (part_.is_8_bit() ? 0.5 : 1), part_.is_8_bit()));
+  }
+  if (conventions.swap_red_blue) std::swap(border[0], border[2]);
+  if (std::ranges::count(border, border[0]) == channels_) border.resize(1);
+  return border;
+}
+
+Variants Search::addresses(const Conventions& from) {
+  Variants variants;
+  for (const auto mode : option_values("address"))
+    variants.emplace_back(from).sampler.address.fill(std::string(mode));
+  Conventions bordered = from;
+  bordered.sampler.address.fill("border");
+  for (const auto& border : {std::vector{0.0}, fit_border(from)})
+    variants.emplace_back(bordered).sampler.border = border;
+  return variants;
+}
+
+Variants Search::shifts(const Conventions& from) const {
+  Variants variants;
+  for (const std::string_view coords : family_of(from.sampler.coords)) {
+    for (const double shift : {0.0, -0.5, 0.5}) {
+      // These two are the other convention of the pair, unshifted.
+      if ((coords == "index" && shift < 0) || (coords == "texel" && shift > 0)) continue;
+      for (const double canvas_shift : {0.0, 0.5, -0.5}) {
+        if (canvas_shift != 0 && !rewriter_.uses_canvas()) continue;
+        Conventions& variant = variants.emplace_back(from);
+        variant.sampler.coords = coords;
+        variant.shift = shift;
+        variant.canvas_shift = canvas_shift;
+      }
+    }
+  }
+  return variants;
+}
+
+// Every preset, at the filters and address modes that come close without one.
+Variants Search::samplers(const Conventions& from) {
+  const Tried* centre = best_of({from});
+  // No preset changes a picture by an eighth of its range.
+  if (!centre || centre->errors.mean > (whole_.high() - whole_.low()) / 8 + part_.tolerance())
+    return {};
+  const auto close = [&](const Variants& group) {
+    best_of(group);
+    Variants kept;
+    for (const auto& variant : group) {
+      const Tried* tried = best_of({variant});
+      if (tried && tried->errors.mean <= 2.5 * centre->errors.mean + part_.tolerance())
+        kept.push_back(tried->conventions);
+    }
+    return kept;
+  };
+  auto modes = close(addresses(from));
+  modes.push_back(from);
+  Variants variants;
+  for (const auto& filtered : close(filters(from))) {
+    for (Conventions variant : modes) {
+      variant.sampler.filter = filtered.sampler.filter;
+      variant.sampler.cubic_a = filtered.sampler.cubic_a;
+      variants.push_back(variant);
+      // SciPy's spline is sharper than any cubic, and nearest to this.
+      if (variant.sampler.filter == "lanczos3") variant.sampler.filter = "cubic";
+      for (const auto like : option_values("like").subspan(1)) {
+        // The spline takes a pass over the whole texture, so it must be the only hope.
+        const bool spline = like == "scipy" && variant.sampler.filter == "cubic";
+        if (spline && centre->errors.beyond_rounding == 0 && whole_.pixels() > 1 << 18) continue;
+        variant.sampler.like = like;
+        variants.push_back(variant);
+        // A preset may have a shift of its own: CV-CUDA's nearest rounds down.
+        if (like != "cvcuda" || variant.sampler.filter != "nearest") continue;
+        for (const auto& shifted : shifts(variant)) {
+          if (shifted.canvas_shift == variant.canvas_shift) variants.push_back(shifted);
+        }
+      }
+    }
+  }
+  return variants;
+}
+
+Conventions Search::descend(Conventions from) {
+  const auto improve = [&](Variants variants) {
+    variants.push_back(from);
+    if (const Tried* best = best_of(variants)) from = best->conventions;
+  };
+  std::string before;
+  for (int pass = 0; pass < 4 && before != rewriter_.script(from); ++pass) {
+    before = rewriter_.script(from);
+    improve(addresses(from));
+    improve(shifts(from));
+    improve(colours(from));
+    improve(filters(from));
+    // PyTorch's align_corners changes both the coordinates and the kind of mirror.
+    Conventions sibling = from;
+    const auto& family = family_of(from.sampler.coords);
+    sibling.sampler.coords = family[from.sampler.coords == family[0] ? 1 : 0];
+    if (from.sampler.coords.starts_with("ndc")) improve(addresses(sibling));
+  }
+  return from;
+}
+
+Conventions Search::refine(Conventions from) {
+  const Tried* best = best_of({from});
+  const auto improve = [&](Variants variants) {
+    variants.push_back(best->conventions);
+    best = best_of(variants);
+  };
+  if (!best) return from;
+  const auto unmatched = [&] { return best->errors.beyond_rounding > 0; };
+  improve(samplers(from));
+  if (unmatched() && rewriter_.dimensions() > 1) {
+    improve(address_pairs(plain(best->conventions)));
+    if (const auto& modes = best->conventions.sampler.address; modes[0] != modes[1])
+      improve(samplers(plain(best->conventions)));
+  }
+  if (unmatched() && best->conventions.sampler.filter != "nearest" &&
+      best->conventions.sampler.filter != "linear") {
+    if (const Tried* rough = best_of(cubics(best->conventions, -150, 0, 10))) {
+      const auto middle = static_cast<int>(std::lround(rough->conventions.sampler.cubic_a * 100));
+      improve(cubics(best->conventions, middle - 6, middle + 6, 1));
+    }
+  }
+  if (unmatched()) {
+    Conventions other = plain(best->conventions);
+    other.sampler.antialias = !other.sampler.antialias;
+    Conventions linear = other;
+    linear.sampler.filter = "linear";
+    improve({other, linear});
+  }
+  if (best->errors.differing > 0 && part_.is_8_bit()) {
+    Conventions truncated = best->conventions;
+    truncated.truncate = true;
+    improve({truncated, plain(truncated)});
+    if (best->conventions.truncate) improve(samplers(plain(truncated)));
+  }
+  improve(shifts(best->conventions));
+  return best->conventions;
+}
+
+std::vector<Tried> Search::run() {
+  best_of({rewriter_.own()});
+  for (const auto& start : starts()) {
+    const Tried* best = best_of({refine(descend(start))});
+    if (best && is_within_rounding(best->errors)) break;
+  }
+  std::vector<Tried> all;
+  for (auto& entry : tried_) {
+    if (entry.second) all.push_back(std::move(*entry.second));
+  }
+  return all;
+}
+
+}  // namespace texelscope::inspect

@@ -1,0 +1,53 @@
+// The search for conventions, on a few of the pixels.
+#pragma once
+
+#include "engine/inspect/conventions.h"
+#include "engine/inspect/reference.h"
+#include "engine/inspect/trial.h"
+
+namespace texelscope::inspect {
+
+struct Tried {
+  Conventions conventions;
+  std::string script;
+  Errors errors;
+};
+
+bool is_within_rounding(const Errors& errors);
+
+/// The product of all the choices has millions of members. This finds the geometry roughly, by
+/// correlation; then improves one group of choices at a time; then tries every sampler there.
+class Search {
+ public:
+  /// `width` is the number of pixels in a row of the result.
+  Search(const Rewriter& rewriter, Trials& trials, const Reference& reference,
+         std::vector<std::int64_t> pixels, std::int64_t width, std::int64_t channels);
+
+  /// Every variant that ran.
+  std::vector<Tried> run();
+
+ private:
+  using Variants = std::vector<Conventions>;
+
+  std::optional<Tensor> sampled(const Conventions& conventions);
+  const Tried* best_of(const Variants& variants);
+  std::vector<Conventions> starts();
+  Conventions descend(Conventions from);
+  Conventions refine(Conventions from);
+
+  Variants colours(const Conventions& from) const;
+  Variants addresses(const Conventions& from);
+  Variants shifts(const Conventions& from) const;
+  Variants samplers(const Conventions& from);
+  std::vector<double> fit_border(Conventions conventions);
+
+  const Rewriter& rewriter_;
+  Trials& trials_;
+  const Reference& whole_;
+  std::vector<std::int64_t> pixels_;
+  Reference part_;
+  std::int64_t width_, channels_;
+  std::map<std::string, std::optional<Tried>> tried_;  // by script; empty if it is not a valid one
+};
+
+}  // namespace texelscope::inspect

@@ -1,0 +1,1 @@
+texelscope_tests(inspect FOLDERS inspect LIBRARIES texelscope_inspect ${CMAKE_DL_LIBS})
