@@ -373,7 +373,9 @@ Shape pixel_index(const Variable& variable, const std::vector<std::int64_t>& at)
   bool inside = at.size() <= axes.size() && element_count(shape) > 0;
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const auto size = axes[i] < 0 ? 1 : shape[axes[i]];
-    const auto place = i < at.size() ? at[i] : 0;
+    // A row or a column of the canvas, such as `x`, has its value all the way across.
+    const bool stretches = i < 2 && size == 1 && !variable.layout.empty();
+    const auto place = i >= at.size() || (stretches && at[i] > 0) ? 0 : at[i];
     ranges.push_back(fmt::format("0 to {}", size - 1));
     inside &= place >= 0 && place < size;
     if (axes[i] >= 0) index[axes[i]] = place;

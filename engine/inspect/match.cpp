@@ -130,7 +130,9 @@ class Matcher {
     match_.tried = std::max(match_.tried, tried.size());
     rank(tried);
     const Tried leader = tried.front();
-    match_.taps_leave_texture = taps_leave(leader.conventions);
+    const bool hopeless =
+        leader.errors.rmse > (reference_.high() - reference_.low()) / 8 + reference_.tolerance();
+    match_.taps_leave_texture = hopeless || taps_leave(leader.conventions);
     if (!match_.taps_leave_texture) {
       std::erase_if(tried, [&](const Tried& one) {
         const auto &ours = one.conventions.sampler, &theirs = leader.conventions.sampler;
@@ -138,8 +140,9 @@ class Matcher {
       });
     }
     const auto tied = std::ranges::count(rank(tried), 1);
-    const auto budget =
-        std::clamp(confirmed_pixels / reference_.pixels(), fewest_confirmed, most_confirmed);
+    const auto budget = hopeless ? 3
+                                 : std::clamp(confirmed_pixels / reference_.pixels(),
+                                              fewest_confirmed, most_confirmed);
     unconfirmed_ = std::max<std::int64_t>(0, tied - (budget - 1));
     tried.erase(tried.begin() + tied - unconfirmed_, tried.begin() + tied);
     tried.resize(std::min({std::ssize(tried), budget, tied + runners_up}));

@@ -358,14 +358,16 @@ Conventions Search::refine(Conventions from) {
       improve(cubics(best->conventions, middle - 6, middle + 6, 1));
     }
   }
-  if (unmatched()) {
+  // A pyramid takes a pass over the whole texture, and its blur would flatter an unrelated picture.
+  if (unmatched() &&
+      correlation(to_doubles(sampled(best->conventions).value()), part_.values()) > 0.25) {
     Conventions other = plain(best->conventions);
     other.sampler.antialias = !other.sampler.antialias;
     Conventions linear = other;
     linear.sampler.filter = "linear";
     improve({other, linear});
   }
-  if (best->errors.differing > 0 && part_.is_8_bit()) {
+  if (best->errors.differing > 0 && part_.is_8_bit() && best->errors.mean < 4.0 / 255) {
     Conventions truncated = best->conventions;
     truncated.truncate = true;
     improve({truncated, plain(truncated)});

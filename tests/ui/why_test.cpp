@@ -47,7 +47,7 @@ TEST(TheCodeTab, LinksItsPanesFoldsAndSaves) {
   const Scratch scratch;
   User user(ui::ViewerOptions{}, {}, {1600, 900});
   user.click("Explain");
-  user.click(user.pixel(352, 330));
+  user.click(user.pixel(104, 200));
   user.photograph("explain");
 
   user.click("Code");
