@@ -150,7 +150,8 @@ class Parser {
       const bool after_opcode = text(last).data() == opcode.data() && opcode.starts_with("call");
       if (!continues(last, i) && !after_opcode) break;
       if (text(i) == ";") return add(opcode.empty() ? Kind::text : Kind::instruction, i, opcode);
-      if ((braces += (text(i) == "{") - (text(i) == "}")) < 0) break;
+      braces += (text(i) == "{") - (text(i) == "}");
+      if (braces < 0) break;
       const bool guard = text(last) == "@" || text(last) == "!";
       if (opcode.empty() && !guard && tokens_[i].kind == TokenKind::word) opcode = text(i);
     }
@@ -182,7 +183,8 @@ class Parser {
       if (word == "{" && function) return add(Kind::function, i, name);
       if (word == "{" && !initializer && text(last) != "=") break;
       initializer |= word == "{";
-      if ((braces += (word == "{") - (word == "}")) < 0) break;
+      braces += (word == "{") - (word == "}");
+      if (braces < 0) break;
     }
     add(Kind::text, last);
   }
@@ -209,8 +211,7 @@ std::vector<Token> tokenize(std::string_view text) {
 }
 
 std::string_view Module::text_of(const Statement& statement) const {
-  const auto last = tokens[statement.end - 1].text;
-  return {tokens[statement.begin].text.data(), last.data() + last.size()};
+  return {tokens[statement.begin].text.begin(), tokens[statement.end - 1].text.end()};
 }
 
 std::vector<Token> Module::tokens_of(const Statement& statement) const {

@@ -172,8 +172,8 @@ TEST(EmittedText, IsSafeWhateverTheScriptHolds) {
   EXPECT_THAT(texts[Format::html], AllOf(HasSubstr("&lt;/script&gt;&lt;img src=x"),
                                          Not(HasSubstr("<img")), Not(HasSubstr("<b>"))));
   const auto ptx = scratch.write("odd.ptx", texts[Format::ptx]);
-  EXPECT_EQ(std::system(fmt::format("ptxas -arch=sm_90 {0} -o {0}.cubin", ptx.string()).c_str()),
-            0);  // NOLINT(*-command-processor)
+  const auto command = fmt::format("ptxas -arch=sm_90 {0} -o {0}.cubin", ptx.string());
+  EXPECT_EQ(std::system(command.c_str()), 0);  // NOLINT(*-command-processor)
 }
 
 }  // namespace
