@@ -10,12 +10,27 @@ if(TEXELSCOPE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# texelscope_precompile(NAME HEADER...): a target whose precompiled header others can reuse.
+# Programs and libraries alike are built with -fPIC, since one header cannot serve both settings.
+add_compile_options(-fPIC)
+find_package(fmt REQUIRED)
+function(texelscope_precompile name)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/empty.cpp CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/generated/empty.cpp)
+  target_link_libraries(${name} PRIVATE fmt::fmt)
+  target_precompile_headers(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/common.h ${ARGN})
+endfunction()
+texelscope_precompile(common_header)
+
 # texelscope_layer(NAME FOLDER [LIBRARY...]): the static library texelscope_NAME, from FOLDER.
 function(texelscope_layer name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(texelscope_${name} STATIC ${sources})
   target_include_directories(texelscope_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(texelscope_${name} PUBLIC ${ARGN})
+  if(NOT name STREQUAL test_support)
+    target_precompile_headers(texelscope_${name} REUSE_FROM common_header)
+  endif()
 endfunction()
 
 # texelscope_embed(TARGET FUNCTION FILE...): defines, in namespace texelscope,
@@ -58,6 +73,7 @@ function(texelscope_tests name)
   file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
   add_executable(${name}_tests ${sources})
   target_compile_options(${name}_tests PRIVATE -O0)
+  target_precompile_headers(${name}_tests REUSE_FROM test_header)
   target_link_libraries(${name}_tests PRIVATE texelscope_test_support ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
@@ -68,5 +84,6 @@ endfunction()
 function(texelscope_hot target)
   if(NOT TEXELSCOPE_SANITIZE)
     target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+    set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   endif()
 endfunction()

@@ -6,4 +6,5 @@ texelscope_layer(cli ${CMAKE_CURRENT_SOURCE_DIR}
 set_source_files_properties(command.cpp PROPERTIES
                             COMPILE_DEFINITIONS TEXELSCOPE_VERSION="${PROJECT_VERSION}")
 # These are mostly a library's templates, run once; unoptimised they build in half the time.
-set_source_files_properties(command.cpp report.cpp inspect_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(command.cpp report.cpp inspect_json.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

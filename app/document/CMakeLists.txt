@@ -4,4 +4,5 @@ find_package(TBB REQUIRED)
 
 texelscope_layer(document . texelscope_runtime texelscope_io texelscope_paths TBB::tbb
                  CUDA::cudart_static)
-set_source_files_properties(summary.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(summary.cpp PROPERTIES
+  COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)

@@ -7,7 +7,8 @@ find_package(TBB REQUIRED)
 
 texelscope_layer(render . texelscope_cuda texelscope_paths imgui::imgui glm::glm-header-only
                  Vulkan::Vulkan CUDA::cudart_static TBB::tbb)
-set_source_files_properties(texels.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(texels.cpp PROPERTIES
+  COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 
 set(shader ${PROJECT_SOURCE_DIR}/shaders/canvas.comp)
 set(spirv ${CMAKE_CURRENT_BINARY_DIR}/canvas.spv)

@@ -5,5 +5,6 @@ texelscope_embed(texelscope_inspect listing_page_files ${here}/listing.css ${her
 texelscope_embed(texelscope_inspect launch_support_files ${here}/launch_memory.cuh
                  ${here}/launch_textures.cuh)
 if(NOT TEXELSCOPE_SANITIZE)
-  set_source_files_properties(reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(reference.cpp PROPERTIES
+  COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 endif()
