@@ -29,14 +29,16 @@ TEXELSCOPE_INLINE T block_total(T value, T identity) {
 
 /// Combines partial[part][element] over its parts. One block takes each element.
 template <auto Combine, class T>
-TEXELSCOPE_INLINE void finish(T* out, const T* partial, int elements, int parts, T identity) {
-  if (blockIdx.x >= elements) return;
+TEXELSCOPE_INLINE void finish(T* out, const T* partial, int first_block, int elements, int parts,
+                              T identity) {
+  const int element = static_cast<int>(blockIdx.x) - first_block;
+  if (element < 0 || element >= elements) return;
   T total = identity;
   for (int part = threadIdx.x; part < parts; part += blockDim.x) {
-    total = Combine(total, partial[static_cast<int64>(part) * elements + blockIdx.x]);
+    total = Combine(total, partial[static_cast<int64>(part) * elements + element]);
   }
   total = block_total<Combine>(total, identity);
-  if (threadIdx.x == 0) out[blockIdx.x] = total;
+  if (threadIdx.x == 0) out[element] = total;
 }
 
 }  // namespace texelscope::kernels

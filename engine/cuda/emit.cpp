@@ -195,6 +195,7 @@ class Emitter {
     Entry entry{std::move(name),
                 {{Parameter::Kind::number, "int", "parts", 0, source_.geometry.parts}}};
     Lines calls;
+    std::string first_block = "0";
     for (const auto& result : kernel_.results) {
       const compiler::Buffer& buffer = plan_.buffers[result.buffer];
       const auto to = body_.buffer(result.buffer);
@@ -207,9 +208,10 @@ class Emitter {
            {Parameter::Kind::partial, fmt::format("const {}*", type_name(buffer.dtype)), from,
             result.buffer},
            {Parameter::Kind::number, "int", size, 0, element_count(buffer.shape)}});
-      calls.push_back({fmt::format("finish<{}>({}, {}, {}, parts, {});", combine(result), to, from,
-                                   size, identity(result)),
+      calls.push_back({fmt::format("finish<{}>({}, {}, {}, {}, parts, {});", combine(result), to,
+                                   from, first_block, size, identity(result)),
                        kernel_.origins[result.values[0]].span});
+      first_block = first_block == "0" ? size : first_block + " + " + size;
     }
     add("");
     signature(entry);

@@ -95,7 +95,7 @@ Geometry choose_geometry(const compiler::Kernel& kernel,
     geometry.parts = static_cast<int>(grid[1] * (kernel.reduces == Reduces::rows ? 1 : grid[0]));
     for (const auto& result : kernel.results) {
       const auto elements = static_cast<unsigned>(element_count(buffers[result.buffer].shape));
-      if (geometry.parts > 1) geometry.finish_blocks = std::max(geometry.finish_blocks, elements);
+      if (geometry.parts > 1) geometry.finish_blocks += elements;
     }
   }
   geometry.block = {static_cast<unsigned>(x), static_cast<unsigned>(y), 1};

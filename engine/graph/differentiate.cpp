@@ -97,7 +97,7 @@ class Differentiator {
       switch (node.op) {
 #define TEXELSCOPE_ROW(name, function, arity, typing, domain, symbol, cost, by_a, by_b) \
   case Op::name: sum = sum + (side == 0 ? (by_a) : (by_b)); break;
-        TEXELSCOPE_OPERATIONS(TEXELSCOPE_ROW, TEXELSCOPE_ROW)  // NOLINT(misc-redundant-expression)
+        TEXELSCOPE_OPERATIONS(TEXELSCOPE_ROW, TEXELSCOPE_ROW)
 #undef TEXELSCOPE_ROW
         default: break;
       }

@@ -208,7 +208,7 @@ std::optional<Array> canvas_value(Context& context, std::string_view name) {
   if (name == "x" || name == "y") return pixel_index(context, across);
   // With no place in the text, every mention is the same node.
   const Span mention = std::exchange(context.graph.cursor, {});
-  const Array extent =
+  Array extent =
       context.integer(across ? context.out.canvas.width : context.out.canvas.height);
   context.graph.cursor = mention;
   if (name != "u" && name != "v") return extent;

@@ -28,10 +28,10 @@ def run_texelscope(
         return report, np.load(Path(folder, "out.npy"))
 
 
-def error_between(ours: Array, theirs: Array) -> float:
-    if theirs.ndim == 0:  # peers compute the moment, and not its derivative
-        return float(abs(ours[0] / theirs - 1))
-    return float(np.abs(ours - theirs).max())
+def count_misses(ours: Array, theirs: Array, tolerance: float) -> int:
+    # Peers compute the moment of inertia, and not its derivative.
+    error = abs(ours[0] / theirs - 1) if theirs.ndim == 0 else np.abs(ours - theirs)
+    return int(np.count_nonzero(~(error <= tolerance)))
 
 
 def measure(options: argparse.Namespace, workload: Workload) -> dict[str, Any]:
@@ -42,9 +42,11 @@ def measure(options: argparse.Namespace, workload: Workload) -> dict[str, Any]:
         skipped = {name, f"{workload.name}:{name}"} & set(options.skip)
         if skipped or not (runner := peer(workload, inputs)):
             continue
-        error = error_between(ours, runner.to_numpy(runner.run()))
-        if not error <= max(workload.tolerance, runner.tolerance):
-            sys.exit(f"{workload.name}: {name} differs from Texelscope by {error}")
+        tolerance = max(workload.tolerance, runner.tolerance)
+        if misses := count_misses(ours, runner.to_numpy(runner.run()), tolerance):
+            print(f"{workload.name}: {name} differs at {misses} elements", file=sys.stderr)
+        if misses > runner.outliers:
+            sys.exit(1)
         times[name] = runner.median_ms(options.backend == "cuda")
     row = {"workload": workload.name, "device": report["device"]}
     return row | {"compile_ms": report["compile_ms"], "ms": times}

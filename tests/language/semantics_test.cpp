@@ -57,6 +57,18 @@ TEST_P(Language, FloatsSaturateToEveryIntegerType) {
   }
 }
 
+TEST_P(Language, TheLeastIntegerWrapsBeforeItIsWidened) {
+  for (const DType type : {DType::int8, DType::int16, DType::int32, DType::int64}) {
+    const double least = -std::ldexp(1, 8 * static_cast<int>(size_of(type)) - 1);
+    Tensor a({64}, "", type);
+    a.set({0}, least);
+    EXPECT_THAT(values("float64(stack([abs(a), -a, a // -1, a * -1, maximum(a, -a)], 1))",
+                       {.tensors = {{"a", a}}}),
+                testing::Contains(least).Times(5))
+        << name_of(type);
+  }
+}
+
 TEST_P(Language, NormalisedIntegersAreExactlyTheirQuotients) {
   for (const auto& [type, top] : {std::pair(DType::uint8, 255), std::pair(DType::uint16, 65535)}) {
     Tensor all({top + 1}, "", type);
