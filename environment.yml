@@ -14,7 +14,6 @@ dependencies:
   - cuda-nvdisasm=13.0
   - libvulkan-headers=1.4
   - libvulkan-loader=1.4
-  - vulkan-memory-allocator=3.3
   - vulkan-validation-layers=1.4
   - mesa-lavapipe=26.2
   - shaderc=2026.2

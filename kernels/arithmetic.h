@@ -46,10 +46,10 @@ template <class T> TEXELSCOPE_INLINE bool not_equal(T a, T b) { return a != b; }
 template <class T> TEXELSCOPE_INLINE T bitwise_and(T a, T b) { return T(a & b); }
 template <class T> TEXELSCOPE_INLINE T bitwise_or(T a, T b) { return T(a | b); }
 template <class T> TEXELSCOPE_INLINE T bitwise_xor(T a, T b) { return T(a ^ b); }
-template <class T> TEXELSCOPE_INLINE T minimum(T a, T b) { return (a < b) | (a != a) ? a : b; }
-template <class T> TEXELSCOPE_INLINE T maximum(T a, T b) { return (a > b) | (a != a) ? a : b; }
-template <class T> TEXELSCOPE_INLINE T nan_minimum(T a, T b) { return (a < b) | (b != b) ? a : b; }
-template <class T> TEXELSCOPE_INLINE T nan_maximum(T a, T b) { return (a > b) | (b != b) ? a : b; }
+template <class T> TEXELSCOPE_INLINE T minimum(T a, T b) { return ((a < b) | (a != a)) ? a : b; }
+template <class T> TEXELSCOPE_INLINE T maximum(T a, T b) { return ((a > b) | (a != a)) ? a : b; }
+template <class T> TEXELSCOPE_INLINE T nan_minimum(T a, T b) { return ((a < b) | (b != b)) ? a : b; }
+template <class T> TEXELSCOPE_INLINE T nan_maximum(T a, T b) { return ((a > b) | (b != b)) ? a : b; }
 /// For positions in arrays, which are never negative.
 template <class T> TEXELSCOPE_INLINE T quotient(T a, T b) { return T(wrapping(a) / wrapping(b)); }
 
@@ -154,7 +154,7 @@ TEXELSCOPE_INLINE T hypotenuse(T a, T b) {
   if constexpr (is_same<T, float>) {  // this vectorises, and the library's does not
     const auto length = sqrt(static_cast<double>(a) * a + static_cast<double>(b) * b);
     const T infinite = infinity<T>();
-    return (fabs(a) == infinite) | (fabs(b) == infinite) ? infinite : static_cast<T>(length);
+    return ((fabs(a) == infinite) | (fabs(b) == infinite)) ? infinite : static_cast<T>(length);
   }
 #endif
   return hypot(a, b);

@@ -33,7 +33,6 @@ requirements:
     - cuda-cudart-static 13.0.*
     - libvulkan-headers 1.4.*
     - libvulkan-loader 1.4.*
-    - vulkan-memory-allocator 3.3.*
     - glfw 3.5.*
     - imgui 1.92.*
     - implot 0.17.*

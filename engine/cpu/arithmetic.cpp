@@ -21,8 +21,8 @@ namespace {
 
 using graph::Op;
 
-// The trip count is plainly a whole number of vectors, so the loop has no tail.
-#define TEXELSCOPE_LANES(i, lanes) \
+// The trip count is plainly a whole number of vectors, so the loop over `i` has no tail.
+#define TEXELSCOPE_LANES(lanes) \
   _Pragma("GCC ivdep") for (int i = 0, end = ((lanes) + lane_group - 1) & -lane_group; i < end; ++i)
 
 template <class T>
@@ -37,11 +37,11 @@ HWY_INLINE void set_lane(void* to, int i, T value) {
 
 #define TEXELSCOPE_ARGUMENTS_1 lane<T>(a, i)
 #define TEXELSCOPE_ARGUMENTS_2 lane<T>(a, i), lane<T>(b, i)
-#define TEXELSCOPE_LOOP(name, function, arity, ...)                                               \
-  template <class T>                                                                              \
-  void name##_block(void* out, const void* a, [[maybe_unused]] const void* b, const void*,        \
-                    int lanes) {                                                                  \
-    TEXELSCOPE_LANES(i, lanes) set_lane(out, i, kernels::function(TEXELSCOPE_ARGUMENTS_##arity)); \
+#define TEXELSCOPE_LOOP(name, function, arity, ...)                                            \
+  template <class T>                                                                           \
+  void name##_block(void* out, const void* a, [[maybe_unused]] const void* b, const void*,     \
+                    int lanes) {                                                               \
+    TEXELSCOPE_LANES(lanes) set_lane(out, i, kernels::function(TEXELSCOPE_ARGUMENTS_##arity)); \
   }
 #if TEXELSCOPE_VECTOR_MATHS
 #define TEXELSCOPE_MATHS(name, function, arity, ...)                                       \
@@ -68,7 +68,7 @@ TEXELSCOPE_OPERATIONS(TEXELSCOPE_LOOP, TEXELSCOPE_MATHS)
 template <int Quarters>
 void sine_block(void* out, const void* a, const void*, const void*, int lanes) {
   int far = 0;
-  TEXELSCOPE_LANES(i, lanes) {
+  TEXELSCOPE_LANES(lanes) {
     far |= std::fabs(lane<float>(a, i)) > kernels::largest_near_angle;
     set_lane(out, i, kernels::near_sine<Quarters>(lane<float>(a, i)));
   }
@@ -80,7 +80,7 @@ void sine_block(void* out, const void* a, const void*, const void*, int lanes) {
 
 template <class T>
 void where_block(void* out, const void* condition, const void* a, const void* b, int lanes) {
-  TEXELSCOPE_LANES(i, lanes) {
+  TEXELSCOPE_LANES(lanes) {
     const T yes = lane<T>(a, i);
     const T no = lane<T>(b, i);
     set_lane(out, i, lane<bool>(condition, i) ? yes : no);
@@ -89,7 +89,7 @@ void where_block(void* out, const void* condition, const void* a, const void* b,
 
 template <class From, class To>
 void cast_block(void* out, const void* a, const void*, const void*, int lanes) {
-  TEXELSCOPE_LANES(i, lanes) set_lane(out, i, kernels::convert<To>(lane<From>(a, i)));
+  TEXELSCOPE_LANES(lanes) set_lane(out, i, kernels::convert<To>(lane<From>(a, i)));
 }
 
 template <class T>
@@ -122,7 +122,7 @@ Arithmetic arithmetic(Op op, DType operand, DType result) {
 template <class T, Op op, int Side>
 void with_scalar_block(void* out, const void* a, const void* b, const void*, int lanes) {
   const T scalar = lane<T>(Side == 0 ? a : b, 0);
-  _Pragma("GCC unroll 4") TEXELSCOPE_LANES(i, lanes) {
+  _Pragma("GCC unroll 4") TEXELSCOPE_LANES(lanes) {
     const T x = Side == 0 ? scalar : lane<T>(a, i);
     const T y = Side == 1 ? scalar : lane<T>(b, i);
     if constexpr (op == Op::add) set_lane(out, i, x + y);
@@ -192,9 +192,9 @@ void fill_block(void* out, std::uint64_t bits, DType type, int lanes) {
 
 void count_block(void* out, std::int64_t first, DType type, int lanes) {
   if (type == DType::int64) {
-    TEXELSCOPE_LANES(i, lanes) set_lane(out, i, first + i);
+    TEXELSCOPE_LANES(lanes) set_lane(out, i, first + i);
   } else {
-    TEXELSCOPE_LANES(i, lanes) set_lane(out, i, static_cast<std::int32_t>(first) + i);
+    TEXELSCOPE_LANES(lanes) set_lane(out, i, static_cast<std::int32_t>(first) + i);
   }
 }
 

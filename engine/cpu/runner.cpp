@@ -11,7 +11,6 @@ namespace texelscope::cpu {
 namespace {
 
 using compiler::column_loop;
-using compiler::row_loop;
 using compiler::slab_loop;
 using Reduces = compiler::Kernel::Reduces;
 

@@ -185,7 +185,7 @@ HWY_NOINLINE void find_taps(const SampleBlock& block, Taps<Real>& taps, int lane
     for (int i = 0; i < end; ++i) {
       const bool moved = (low[i] < 0) | (high[i] - low[i] != last) | too_wide;
       const bool outside = (low[i] < 0) & (high[i] < 0) & (block.size[axis] >= last);
-      hazards[i] = (moved | (high[i] > last_safe)) & !outside ? hazards[i] : hazards[i] & at_edge;
+      hazards[i] = ((moved | (high[i] > last_safe)) & !outside) ? hazards[i] : hazards[i] & at_edge;
       hazards[i] |= moved;
       first[i] = kernels::add<std::int64_t>(
           first[i], std::uint64_t{narrow_stride} * static_cast<std::uint32_t>(low[i]));
