@@ -208,8 +208,7 @@ std::optional<Array> canvas_value(Context& context, std::string_view name) {
   if (name == "x" || name == "y") return pixel_index(context, across);
   // With no place in the text, every mention is the same node.
   const Span mention = std::exchange(context.graph.cursor, {});
-  Array extent =
-      context.integer(across ? context.out.canvas.width : context.out.canvas.height);
+  Array extent = context.integer(across ? context.out.canvas.width : context.out.canvas.height);
   context.graph.cursor = mention;
   if (name != "u" && name != "v") return extent;
   const Array centre = apply(context, Op::add, {pixel_index(context, across), context.real(0.5)});
