@@ -40,10 +40,8 @@ TEXELSCOPE_INLINE Position<Real> locate(Coord x, int size) {
   if (fabs(whole) < static_cast<Coord>(far_away)) return {static_cast<int>(whole), fraction};
   if constexpr (is_periodic<A>) {
     // The fraction of an infinity is NaN too.
-    // NOLINTNEXTLINE(misc-redundant-expression)
     return {fraction == fraction ? congruent(whole, period_of<A>(size)) : 0, fraction};
   } else {
-    // NOLINTNEXTLINE(misc-redundant-expression)
     return {x < 0 ? -far_away : far_away, x == x ? Real(0) : fraction};
   }
 }
