@@ -21,18 +21,6 @@ TEXELSCOPE_INLINE auto wrapping(T a) {
   }
 }
 
-/// The lowest bits, as a signed number.
-template <int Bits>
-TEXELSCOPE_INLINE int32 low_bits(int32 a) {
-#ifdef __CUDACC__
-  // Given a cast, CUDA 13.0 narrows an `abs` before it to 16 bits, and abs(-32768) stays positive.
-  asm("bfe.s32 %0, %0, 0, %1;" : "+r"(a) : "n"(Bits));
-  return a;
-#else
-  return static_cast<int32>(wrapping(a) << (32 - Bits)) >> (32 - Bits);
-#endif
-}
-
 // clang-format off
 template <class T> TEXELSCOPE_INLINE T add(T a, T b) { return T(wrapping(a) + wrapping(b)); }
 template <class T> TEXELSCOPE_INLINE T subtract(T a, T b) { return T(wrapping(a) - wrapping(b)); }
@@ -53,8 +41,8 @@ template <class T> TEXELSCOPE_INLINE T nan_maximum(T a, T b) { return ((a > b) |
 /// For positions in arrays, which are never negative.
 template <class T> TEXELSCOPE_INLINE T quotient(T a, T b) { return T(wrapping(a) / wrapping(b)); }
 
-TEXELSCOPE_INLINE int32 wrap_int8(int32 a) { return low_bits<8>(a); }
-TEXELSCOPE_INLINE int32 wrap_int16(int32 a) { return low_bits<16>(a); }
+TEXELSCOPE_INLINE int32 wrap_int8(int32 a) { return static_cast<int8>(a); }  // NOLINT(*-char-misuse)
+TEXELSCOPE_INLINE int32 wrap_int16(int32 a) { return static_cast<int16>(a); }
 TEXELSCOPE_INLINE int32 wrap_uint8(int32 a) { return a & 0xFF; }
 TEXELSCOPE_INLINE int32 wrap_uint16(int32 a) { return a & 0xFFFF; }
 TEXELSCOPE_INLINE int32 saturate_int8(int32 a) { return minimum(maximum(a, -128), 127); }

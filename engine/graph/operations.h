@@ -22,7 +22,7 @@
   OP(remainder,      modulo,              2, same,     numbers,  "",  20, d, -d * f(floor_divide, a, b)) \
   OP(fmod,           truncated_remainder, 2, same,     numbers,  "",  20, d, -d * f(rint, (a - r) / b)) \
   OP(negative,       negative,            1, same,     numbers,  "-",  1, -d, flat) \
-  OP(absolute,       absolute,            1, exact,    numbers,  "",   1, d * f(sign, a), flat) \
+  OP(absolute,       absolute,            1, same,     numbers,  "",   1, d * f(sign, a), flat) \
   OP(sign,           sign,                1, same,     numbers,  "",   2, flat, flat) \
   OP(minimum,        minimum,             2, exact,    numbers,  "",   1, only(f(less_equal, a, b), d), only(f(less, b, a), d)) \
   OP(maximum,        maximum,             2, exact,    numbers,  "",   1, only(f(less_equal, b, a), d), only(f(less, a, b), d)) \
