@@ -44,9 +44,7 @@ def measure(options: argparse.Namespace, workload: Workload) -> dict[str, Any]:
             continue
         tolerance = max(workload.tolerance, runner.tolerance)
         if misses := count_misses(ours, runner.to_numpy(runner.run()), tolerance):
-            print(f"{workload.name}: {name} differs at {misses} elements", file=sys.stderr)
-        if misses > runner.outliers:
-            sys.exit(1)
+            sys.exit(f"{workload.name}: {name} differs from Texelscope at {misses} elements")
         times[name] = runner.median_ms(options.backend == "cuda")
     row = {"workload": workload.name, "device": report["device"]}
     return row | {"compile_ms": report["compile_ms"], "ms": times}

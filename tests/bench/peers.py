@@ -19,7 +19,6 @@ class Runner:
     to_numpy: Callable[[Array], Array]
     wait: Callable[[Array], object] = lambda result: None
     tolerance: float = 0
-    outliers: int = 0  # how many elements may miss the tolerance
 
     def median_ms(self, on_gpu: bool) -> float:
         # On a GPU, runs are queued back to back, so that a peer's Python time is hidden.
@@ -79,10 +78,7 @@ def torch_peer(workload: Workload, inputs: dict[str, Array], compiled: bool) -> 
     if workload.name.startswith("swirl"):
         function, data = swirl, {"img": data["img"].permute(2, 0, 1)[None].contiguous()}
     run = partial(torch.compile(function, dynamic=False) if compiled else function, **data)
-    runner = Runner(run, lambda result: result.cpu().numpy(), lambda _: torch.cuda.synchronize())
-    if compiled and workload.name.startswith("swirl"):
-        runner.outliers = 100  # compiled, it disagrees with its own eager result at a few pixels
-    return runner
+    return Runner(run, lambda result: result.cpu().numpy(), lambda _: torch.cuda.synchronize())
 
 
 def jax_peer(workload: Workload, inputs: dict[str, Array]) -> Runner | None:
