@@ -142,7 +142,7 @@ TEXELSCOPE_INLINE T hypotenuse(T a, T b) {
   if constexpr (is_same<T, float>) {  // this vectorises, and the library's does not
     const auto length = sqrt(static_cast<double>(a) * a + static_cast<double>(b) * b);
     const T infinite = infinity<T>();
-    return ((fabs(a) == infinite) | (fabs(b) == infinite)) ? infinite : static_cast<T>(length);
+    return nan_maximum(fabs(a), fabs(b)) == infinite ? infinite : static_cast<T>(length);
   }
 #endif
   return hypot(a, b);

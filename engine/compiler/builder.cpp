@@ -30,7 +30,8 @@ std::int64_t Index::multiple() const {
 Index Index::operator+(const Index& other) const {
   Index sum = *this;
   for (const auto& [id, factor] : other.terms) {
-    if ((sum.terms[id] = kernels::add(sum.terms[id], factor)) == 0) sum.terms.erase(id);
+    sum.terms[id] = kernels::add(sum.terms[id], factor);
+    if (sum.terms[id] == 0) sum.terms.erase(id);
   }
   sum.offset = kernels::add(offset, other.offset);
   if (sum.is_constant()) return sum.offset;

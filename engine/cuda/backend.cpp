@@ -107,7 +107,8 @@ class Backend final : public compiler::Backend {
     std::atomic<int> count = 0;
     tbb::parallel_for_each(distinct, [&](auto& entry) {
       auto& [text, module] = entry;
-      if ((module = recall(text))) return;
+      module = recall(text);
+      if (module) return;
       const auto cached = cache_.get(text, device_.architecture, stop);
       count += cached.compiled;
       select();
