@@ -16,8 +16,7 @@ texelscope_layer(cpu cpu texelscope_compiler hwy::hwy sleef::sleef TBB::tbb)
 texelscope_hot(texelscope_cpu)
 # These work a point at a time, so -O3 would only make them slow to compile.
 set_source_files_properties(cpu/presets.cpp cpu/antialias.cpp PROPERTIES
-                            COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>
-                            SKIP_PRECOMPILE_HEADERS ON)
+                            COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 texelscope_layer(cuda cuda texelscope_compiler CUDA::cudart_static CUDA::nvrtc TBB::tbb)
 target_compile_definitions(texelscope_cuda PRIVATE XXH_INLINE_ALL)

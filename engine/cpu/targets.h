@@ -8,9 +8,11 @@
   (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_AVX3_DL | HWY_SSE4 | HWY_SSSE3 | \
    TEXELSCOPE_SKIP)
 
-// Sanitizers and the linter need to see the code once.
-#if defined(__SANITIZE_ADDRESS__) || defined(__clang__)
+// The linter and the sanitizers need not see every copy of the code.
+#if defined(__clang__)
 #define TEXELSCOPE_SKIP (HWY_AVX3 | HWY_AVX2)
+#elif defined(__SANITIZE_ADDRESS__)
+#define TEXELSCOPE_SKIP HWY_AVX3
 #else
 #define TEXELSCOPE_SKIP 0
 #endif

@@ -148,7 +148,7 @@ Value Interpreter::call_function(const Function& function, std::vector<Argument>
                       context_.graph.cursor, fmt::format("it is `{:.100}`", heading))) {
     scope[argument.name] =
         argument.given
-            ? std::move(argument.value)
+            ? argument.value
             : std::ranges::find(function.defaults, argument.name, &Argument::name)->value;
   }
   active_.push_back(&definition);

@@ -50,7 +50,7 @@ struct Export {
   Tensor tensor;
   Shape shape;
   Shape strides;
-  DLManagedTensorVersioned managed{};
+  DLManagedTensorVersioned managed;
 };
 
 }  // namespace

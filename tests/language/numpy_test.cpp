@@ -45,8 +45,8 @@ void for_each_case(int count, Check check) {
   count = setting("TEXELSCOPE_PROGRAMS", count);
   const auto command = fmt::format("python3 tests/language/random_programs.py {} {}",
                                    setting("TEXELSCOPE_SEED", 0), count);
-  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"),
-                                                   pclose);  // NOLINT(bugprone-command-processor)
+  // NOLINTNEXTLINE(bugprone-command-processor)
+  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
   std::vector<char> line(16 << 20);
   int seen = 0;
   while (std::fgets(line.data(), static_cast<int>(line.size()), pipe.get())) {
