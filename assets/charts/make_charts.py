@@ -49,18 +49,14 @@ class Sheet:
         size = (patch.width * OVER, patch.height * OVER)
         mask = Image.new("L", size, 0 if as_disc else 255)
         ImageDraw.Draw(mask).ellipse((0, 0, *size), 255)
-        self.image.paste(
-            patch.resize(size, Image.Resampling.NEAREST), (x * OVER, y * OVER), mask
-        )
+        self.image.paste(patch.resize(size, Image.Resampling.NEAREST), (x * OVER, y * OVER), mask)
 
     def finish(self) -> Image.Image:
         return self.image.reduce(OVER)
 
 
 def picture(values: Floats) -> Image.Image:
-    return Image.fromarray(
-        np.rint(np.clip(values, 0, 1) * 255).astype(np.uint8)
-    ).convert("RGB")
+    return Image.fromarray(np.rint(np.clip(values, 0, 1) * 255).astype(np.uint8)).convert("RGB")
 
 
 def centres(width: int, height: int, over: int = 1) -> tuple[Floats, Floats]:
@@ -71,15 +67,11 @@ def centres(width: int, height: int, over: int = 1) -> tuple[Floats, Floats]:
 
 def shrink(values: Floats) -> Floats:
     height, width = values.shape[0] // OVER, values.shape[1] // OVER
-    return np.asarray(
-        values.reshape(height, OVER, width, OVER, *values.shape[2:]).mean((1, 3))
-    )
+    return np.asarray(values.reshape(height, OVER, width, OVER, *values.shape[2:]).mean((1, 3)))
 
 
 def rainbow(turns: Floats) -> Floats:
-    return np.asarray(
-        0.56 + 0.42 * np.cos(2 * np.pi * (turns[..., None] - np.arange(3) / 3))
-    )
+    return np.asarray(0.56 + 0.42 * np.cos(2 * np.pi * (turns[..., None] - np.arange(3) / 3)))
 
 
 def main_chart() -> Image.Image:
@@ -105,13 +97,9 @@ def main_chart() -> Image.Image:
     dx, dy = centres(160, 160)
     sheet.paste(80, 80, 0.5 + 0.5 * np.cos(np.pi * (dx**2 + dy**2) / 200), as_disc=True)
     wheel = rainbow(np.arctan2(dy, dx) / (2 * np.pi))
-    sheet.paste(
-        80, 528, 1 + (wheel - 1) * np.hypot(dx, dy)[..., None] / 80, as_disc=True
-    )
+    sheet.paste(80, 528, 1 + (wheel - 1) * np.hypot(dx, dy)[..., None] / 80, as_disc=True)
     dx, dy = centres(160, 160, OVER)
-    sheet.paste(
-        784, 80, shrink(1.0 * (np.sin(24 * np.arctan2(dy, dx)) > 0)), as_disc=True
-    )
+    sheet.paste(784, 80, shrink(1.0 * (np.sin(24 * np.arctan2(dy, dx)) > 0)), as_disc=True)
     slanted = (dx + 0.0875 * dy) * (dy - 0.0875 * dx) > 0
     sheet.paste(784, 528, shrink(0.15 + 0.6 * slanted), as_disc=True)
 
@@ -142,9 +130,7 @@ def tile() -> Image.Image:
         "6.#....5",
         "6.#....6",
     ]
-    colours = {".": SLATE, "#": PAPER} | {
-        str(index): hue for index, hue in enumerate(HUES)
-    }
+    colours = {".": SLATE, "#": PAPER} | {str(index): hue for index, hue in enumerate(HUES)}
     image = Image.new("RGB", (8, 8))
     for y, row in enumerate([*rows, "55443321"]):
         for x, letter in enumerate(row):
@@ -194,8 +180,7 @@ def panorama() -> Image.Image:
         np.choose(face, [y, y, y, y, z, -z]),
     )
     row, column = (
-        np.clip(value / depth * 256 + 256, 0, 511).astype(int)
-        for value in (down, across)
+        np.clip(value / depth * 256 + 256, 0, 511).astype(int) for value in (down, across)
     )
     return picture(shrink(np.stack(walls)[face, row, column]))
 
