@@ -5,19 +5,14 @@
 
 #include <algorithm>
 
+#include "engine/inspect/picture_axes.h"
+
 namespace texelscope::document {
 
 Axes axes_of(const Shape& shape, const Layout& layout) {
   const int rank = static_cast<int>(shape.size());
-  const auto named = [&](char name) {
-    return layout.contains(name) ? static_cast<int>(layout.find(name)) : -1;
-  };
-  Axes axes{named('H'), named('W'), named('C')};
-  if (axes.y < 0 && axes.x < 0) {
-    const bool channels = rank >= 3 && shape.back() <= 4;
-    const int x = rank - (channels ? 2 : 1);
-    axes = {std::max(x - 1, -1), x, channels ? rank - 1 : -1};
-  }
+  const auto [y, x, channel] = inspect::picture_axes(shape, layout);
+  Axes axes{y, x, channel};
   for (int axis = 0; axis < rank; ++axis) {
     if (axis != axes.y && axis != axes.x && shape[axis] > (axis == axes.channel ? 4 : 1)) {
       axes.sliced.push_back(axis);

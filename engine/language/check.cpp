@@ -44,12 +44,6 @@ void run_on_large_stack(const std::function<void()>& work) {
   if (job.failure) std::rethrow_exception(job.failure);
 }
 
-bool calls(const Expression& expression, std::string_view name) {
-  if (expression.form == Form::call && expression.children[0].text == name) return true;
-  return std::ranges::any_of(expression.children,
-                             [&](const Expression& child) { return calls(child, name); });
-}
-
 const Statement* first_assignment(const std::vector<Statement>& statements, std::string_view name) {
   const auto found = std::ranges::find_if(statements, [&](const Statement& statement) {
     return statement.verb == Verb::assign && statement.expressions[0].form == Form::name &&

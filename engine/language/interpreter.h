@@ -16,6 +16,9 @@ struct Function {
   Scope captured;  // the enclosing function's names, if there is one
 };
 
+/// Whether a call of `name` is anywhere in `expression`.
+bool calls(const Expression& expression, std::string_view name);
+
 class Interpreter {
  public:
   explicit Interpreter(Context& context) : context_(context) {}

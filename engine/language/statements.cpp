@@ -10,11 +10,6 @@
 namespace texelscope::language {
 namespace {
 
-bool calls_param(const Expression& expression) {
-  if (expression.form == Form::call && expression.children[0].text == "param") return true;
-  return std::ranges::any_of(expression.children, calls_param);
-}
-
 // NumPy's "same kind" rule for an operation in place.
 int kind_order(DType type) { return is_float(type) ? 3 : is_signed(type) ? 2 : is_unsigned(type); }
 
@@ -25,6 +20,12 @@ Value everything() {
 }
 
 }  // namespace
+
+bool calls(const Expression& expression, std::string_view name) {
+  if (expression.form == Form::call && expression.children[0].text == name) return true;
+  return std::ranges::any_of(expression.children,
+                             [&](const Expression& child) { return calls(child, name); });
+}
 
 std::optional<Value> Interpreter::run(const std::vector<Statement>& statements) {
   for (const auto& statement : statements) {
@@ -99,7 +100,7 @@ void Interpreter::assign_statement(const Statement& statement) {
   if (names_variable) {
     context_.target = first.text;
     if (auto setting = settings.extract(first.text)) {
-      (calls_param(source) ? context_.target_setting : value) = std::move(setting.mapped());
+      (calls(source, "param") ? context_.target_setting : value) = std::move(setting.mapped());
     }
   }
   if (!value) value = evaluate(source);
