@@ -8,7 +8,7 @@ layout(binding = 1, rgba8) uniform writeonly image2D canvas;
 
 // As `Constants` in app/render/painter.h.
 layout(push_constant) uniform Constants {
-  ivec2 corner;  // the canvas pixels to paint
+  ivec2 corner;  // the window's pixels to paint
   ivec2 size;
   vec2 start;    // the texel coordinate of the corner
   float scale;   // texels to a canvas pixel

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "app/document/script_edits.h"
-#include "engine/core/files.h"
 
 namespace texelscope::document {
 namespace {
@@ -97,24 +96,25 @@ bool Document::redirect_input(const std::string& name, const std::filesystem::pa
   return false;
 }
 
-void Document::save(const std::filesystem::path& path) {
-  const auto moved = [from = options_.folder, to = path.parent_path()](const std::string& text) {
-    return from == to ? text : move_paths(text, from, to);
-  };
-  const std::string text = moved(now_.text);
+std::string Document::bytes_for(const std::filesystem::path& path) const {
   std::string bytes;
-  for (const char c : text) bytes.append(c == '\n' && crlf_ ? "\r" : "").push_back(c);
-  replace_file(path, bytes);
+  for (const char c : move_paths(now_.text, options_.folder, path.parent_path())) {
+    bytes.append(c == '\n' && crlf_ ? "\r" : "").push_back(c);
+  }
+  return bytes;
+}
 
+void Document::saved(const std::filesystem::path& path, std::string_view bytes) {
   // Earlier texts move too, or undo would bring back paths that lead nowhere.
   for (auto* states : {&past_, &future_}) {
     for (State& state : *states) {
-      if (std::string other = moved(state.text); other != state.text)
-        state = {std::move(other), {}};
+      std::string moved = move_paths(state.text, options_.folder, path.parent_path());
+      if (moved != state.text) state = {std::move(moved), {}};
     }
   }
-  saved_ = now_.text = text;
+  now_.text = move_paths(now_.text, options_.folder, path.parent_path());
   set_caret(now_.caret);
+  saved_ = plain_text(bytes);
   path_ = path;
   options_.folder = path.parent_path();
   conflict_.reset();

@@ -67,9 +67,11 @@ class Document {
   /// Gives another file to an input that `-i` defined. False if `name` is not one.
   bool redirect_input(const std::string& name, const std::filesystem::path& file);
 
-  /// Keeps the file's line endings. In a new folder, paths in the script are made to suit it.
-  /// Throws Error.
-  void save(const std::filesystem::path& path);
+  /// What a file at `path` should hold. It keeps the file's line endings and, in a new folder,
+  /// paths in the script are made to suit it.
+  std::string bytes_for(const std::filesystem::path& path) const;
+  /// Those bytes have been written. Edits made meanwhile stay, as unsaved ones.
+  void saved(const std::filesystem::path& path, std::string_view bytes);
   /// The file now holds `bytes`. They replace the text, unless it has unsaved edits: then they
   /// wait in `conflict`.
   void file_changed(std::string_view bytes);

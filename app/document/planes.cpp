@@ -1,10 +1,13 @@
 #include "app/document/planes.h"
 
+#include <cuda_runtime_api.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 
+#include "engine/cuda/device.h"
 #include "engine/inspect/picture_axes.h"
 
 namespace texelscope::document {
@@ -50,6 +53,27 @@ display::Plane plane_of(const Tensor& tensor, const Slices& slices, int cuda_dev
           .type = static_cast<int>(tensor.dtype()),
           .element_size = static_cast<int>(size_of(tensor.dtype())),
           .device = tensor.device() == Device::cuda ? cuda_device : -1};
+}
+
+Tensor read_line(const display::Plane& plane, Line line) {
+  const long long across = line.is_row ? plane.height : plane.width;
+  const long long index = std::clamp<long long>(line.index, 0, across - 1);
+  const long long count = line.is_row ? plane.width : plane.height;
+  const long long size = plane.element_size, pixel = size * plane.channels;
+  const long long stride = std::max(line.is_row ? plane.x_stride : plane.y_stride, size);
+  Tensor result({line.is_row ? 1 : count, line.is_row ? count : 1, plane.channels}, "HWC",
+                static_cast<DType>(plane.type));
+  for (int c = 0; c < plane.channels; ++c) {
+    const char* from = line.is_row ? plane.address(0, index, c) : plane.address(index, 0, c);
+    char* to = result.data<char>() + c * size;
+    if (plane.device >= 0) {
+      cuda::check(cudaMemcpy2D(to, pixel, from, stride, size, count, cudaMemcpyDeviceToHost),
+                  "reading a profile");
+    } else {
+      for (long long i = 0; i < count; ++i) std::memcpy(to + i * pixel, from + i * stride, size);
+    }
+  }
+  return result;
 }
 
 std::string brief_type(const Shape& shape, DType dtype) {

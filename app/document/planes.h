@@ -29,6 +29,16 @@ display::Plane plane_of(const Tensor& tensor, const Slices& slices = {}, int cud
 Shape index_of(const Shape& shape, const Axes& axes, const Slices& slices, std::int64_t x,
                std::int64_t y, int channel);
 
+/// A whole row or column.
+struct Line {
+  bool is_row = true;
+  std::int64_t index = 0;  // clamped where it is used
+  bool operator==(const Line&) const = default;
+};
+
+/// Its exact elements on the host, as (1, W, C) or (H, 1, C). Throws DeviceError.
+Tensor read_line(const display::Plane& plane, Line line);
+
 /// "512×768×3 f32"; "f64" for a scalar.
 std::string brief_type(const Shape& shape, DType dtype);
 

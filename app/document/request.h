@@ -90,6 +90,10 @@ struct Request {
   ScriptOptions options;
   Wishes wishes;
   Viewport viewport;
+  std::optional<Line> line;  // to read, from a value that is `coarse`
+
+  /// All that decides what the text means, as a key.
+  std::string surroundings() const;
 };
 
 /// A value, ready to draw.
@@ -106,6 +110,9 @@ struct Shown {
   /// The visible part, when `picture` is too coarse or, during a drag on the CPU, out of date.
   PicturePointer detail;
   std::optional<Tensor> host;  // a copy, of a value small or thin enough for a table or a plot
+  /// The request's line, and its elements as `read_line` gives them.
+  std::optional<Line> line;
+  Tensor line_values;
   std::shared_ptr<const Summary> summary;
   bool summary_current = false;  // else it is of an earlier value of the same shape
 };

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "engine/language/edit.h"
 #include "engine/language/help.h"
@@ -174,6 +175,7 @@ std::string path_literal(const fs::path& file, const fs::path& folder) {
 }
 
 std::string move_paths(std::string text, const fs::path& from, const fs::path& to) {
+  if (from == to) return text;
   std::vector<Call> calls = calls_of(text, "load", "path");
   std::ranges::reverse(calls);
   for (const Call& call : calls) {
@@ -206,6 +208,28 @@ std::string skeleton(const Program& program) {
     from = param.value_text.end;
   }
   return result.append(program.text(), from);
+}
+
+std::optional<MovedParam> moved_param(const Program& program, std::string_view text,
+                                      const ScriptOptions& options) {
+  const std::string_view then = program.text();
+  for (int index = 0; index < std::ssize(program.params()) && text != then; ++index) {
+    const Param& param = program.params()[index];
+    const std::string_view before = then.substr(0, param.value_text.begin);
+    const std::string_view after = then.substr(param.value_text.end);
+    if (!text.starts_with(before) || !text.substr(before.size()).ends_with(after)) continue;
+    if (std::ranges::any_of(options.settings, [&](auto& s) { return s.first == param.name; }))
+      break;
+    const auto literal = text.substr(before.size(), text.size() - before.size() - after.size());
+    std::vector<double> values(param.value.size());
+    const char *at = literal.data(), *end = at + literal.size();
+    for (double& value : values) {
+      at = std::find_if(at, end, [](char c) { return c != '(' && c != ',' && c != ' '; });
+      at = std::from_chars(at, end, value).ptr;
+    }
+    if (language::literal(values, param.is_tuple) == literal) return {{index, std::move(values)}};
+  }
+  return {};
 }
 
 std::vector<std::string> likely_next(const Program& program) {

@@ -45,6 +45,15 @@ std::string move_paths(std::string text, const std::filesystem::path& from,
 /// The text without its params' values. Programs that agree in this run the same kernels.
 std::string skeleton(const Program& program);
 
+struct MovedParam {
+  int index;
+  std::vector<double> values;
+};
+/// What `with_param` was given, if it would turn the program's text into `text`, and `options` let
+/// the text decide.
+std::optional<MovedParam> moved_param(const Program& program, std::string_view text,
+                                      const ScriptOptions& options);
+
 /// The texts that one pick from an address or filter menu would give.
 std::vector<std::string> likely_next(const Program& program);
 

@@ -39,18 +39,24 @@ void Session::take_result() {
 }
 
 void Session::flush() {
+  must_send_ |= line_ && line_ != sent_line_ && evaluation_.activity().empty();
   if (must_send_ || document_.revision() != sent_revision_ || wishes != sent_wishes_) {
-    const bool quick = result_.answered == sent_ && result_.run_ms < 2;
-    evaluation_.submit(
-        {++sent_, opened_, file_changes_, document_.text(), script_options(), wishes, viewport_});
+    answer_is_near_ =
+        wishes.moving && !document_.typing() && result_.answered == sent_ && result_.run_ms < 1;
+    evaluation_.submit({++sent_, opened_, file_changes_, document_.text(), script_options(), wishes,
+                        viewport_, line_});
     sent_revision_ = document_.revision();
     sent_wishes_ = wishes;
+    sent_line_ = line_;
     must_send_ = false;
-    if (quick) evaluation_.await(sent_, 4ms);
-    take_result();
   }
   keep_draft();
   compile_ahead();
+}
+
+void Session::catch_answer() {
+  if (std::exchange(answer_is_near_, false)) evaluation_.await(sent_, 2ms);
+  take_result();
 }
 
 void Session::set_viewport(const Viewport& viewport) {
@@ -76,10 +82,12 @@ std::optional<Jobs::Progress> Session::progress() const {
 }
 
 bool Session::idle() const {
-  return up_to_date() && evaluation_.activity().empty() && jobs_.idle();
+  return up_to_date() && (!line_ || line_ == sent_line_) && evaluation_.activity().empty() &&
+         jobs_.idle();
 }
 
 void Session::notice_file_changes() {
+  if (saving()) return;  // our own write is known for ours only once it has ended
   for (const fs::path& path : files_.take_changes()) {
     if (path != document_.path()) {
       ++file_changes_;
@@ -166,6 +174,7 @@ void Session::add_input(const fs::path& file) {
 
 void Session::open(Document document) {
   jobs_.cancel("open");
+  after_saving_ = {};
   document_ = std::move(document);
   wishes = {.backend = wishes.backend};
   result_.program.reset();  // so that no widget edits the new text by the old one's calls
@@ -230,50 +239,74 @@ void Session::close() {
 }
 
 void Session::remember(const fs::path& file) {
-  try {
-    state_.add_recent(fs::absolute(file).lexically_normal());
-    recent_ = state_.recent();
-  } catch (const Error& error) {
-    notice = {error.what(), true};
-  }
+  jobs_.start("recent", {}, [this, file = fs::absolute(file).lexically_normal()](Job&) -> Finish {
+    state_.add_recent(file);
+    return [this, files = state_.recent()] { recent_ = files; };
+  });
 }
 
-bool Session::save(const fs::path& path) {
-  try {
-    jobs_.cancel("reload");
-    document_.save(fs::absolute(path).lexically_normal());
-  } catch (const Error& error) {
-    notice = {error.what(), true};
-    return false;
+void Session::save(const fs::path& path) {
+  const fs::path whole = fs::absolute(path).lexically_normal();
+  jobs_.cancel("reload");
+  saves_.push_back({whole, document_.bytes_for(whole), opened_});
+  if (saves_.size() == 1) start_saving();
+}
+
+void Session::start_saving() {
+  const Save& save = saves_.front();
+  jobs_.start("save", "Saving " + save.path.filename().string(), [this, save](Job&) -> Finish {
+    std::string problem;
+    try {
+      replace_file(save.path, save.bytes);
+    } catch (const std::exception& error) {
+      problem = error.what();
+    }
+    return [this, problem] { finish_saving(problem); };
+  });
+}
+
+void Session::finish_saving(const std::string& problem) {
+  const Save save = std::move(saves_.front());
+  saves_.erase(saves_.begin());
+  if (problem.empty()) {
+    if (save.document == opened_) document_.saved(save.path, save.bytes);
+    files_.watch(save.path);
+    notice = {"Saved " + save.path.string()};
+    remember(save.path);
+  } else {
+    notice = {problem, true};
+    after_saving_ = {};
   }
-  files_.watch(document_.path());
-  notice = {"Saved " + document_.path().string()};
-  remember(path);
-  return true;
+  if (saving()) return start_saving();
+  if (const auto then = std::exchange(after_saving_, {})) then();
+}
+
+void Session::write(const fs::path& path, std::string label, Work work) {
+  std::erase_if(writes_, [&](const std::string& key) { return !jobs_.running(key); });
+  jobs_.start(writes_.emplace_back("write " + path.string()), std::move(label), std::move(work));
+}
+
+bool Session::writing() const {
+  return saving() ||
+         std::ranges::any_of(writes_, [&](const std::string& key) { return jobs_.running(key); });
 }
 
 void Session::export_to(const fs::path& path, io::SaveOptions options) {
-  const std::string key = "export " + path.string();
-  exports_.push_back(key);
   // From the text as it is now, not the last good picture: a file must not be silently stale.
-  jobs_.start(key, "Exporting " + path.filename().string(),
-              [this, path, options, text = document_.text(), script = script_options(),
-               wishes = wishes, shown_by = result_.engine](Job& job) mutable -> Finish {
-                const Recipe recipe = recipe_for(Program(text, script), wishes);
-                const bool on_cpu = wishes.backend == BackendKind::cpu;
-                const Engine engine = shown_by && !on_cpu ? *shown_by : Engine(wishes.backend);
-                Evaluator evaluator = engine.prepare(recipe.program, {recipe.output}, job.stop);
-                job.progress = 0.2F;
-                const Tensor value = evaluator.run(recipe.arguments, job.stop).front();
-                job.progress = 0.5F;
-                options.input_depth = io::input_depth(recipe.program.inputs());
-                io::save(value, path, options);
-                return [this, path] { notice = {"Exported " + path.string()}; };
-              });
-}
-
-bool Session::exporting() const {
-  return std::ranges::any_of(exports_, [&](const std::string& key) { return jobs_.running(key); });
+  write(path, "Exporting " + path.filename().string(),
+        [this, path, options, text = document_.text(), script = script_options(), wishes = wishes,
+         shown_by = result_.engine](Job& job) mutable -> Finish {
+          const Recipe recipe = recipe_for(Program(text, script), wishes);
+          const bool on_cpu = wishes.backend == BackendKind::cpu;
+          const Engine engine = shown_by && !on_cpu ? *shown_by : Engine(wishes.backend);
+          Evaluator evaluator = engine.prepare(recipe.program, {recipe.output}, job.stop);
+          job.progress = 0.2F;
+          const Tensor value = evaluator.run(recipe.arguments, job.stop).front();
+          job.progress = 0.5F;
+          options.input_depth = io::input_depth(recipe.program.inputs());
+          io::save(value, path, options);
+          return [this, path] { notice = {"Exported " + path.string()}; };
+        });
 }
 
 void Session::compare_with(Reference reference) {

@@ -35,9 +35,14 @@ class Session {
 
   /// Takes in what the background has finished.
   void poll();
-  /// Starts the work that edits and wishes call for. If the last answer came quickly it gives this
-  /// one a few milliseconds, so that an edit and its picture share a frame.
+  /// Starts the work that edits and wishes call for.
   void flush();
+  /// Takes the answer to that, if it is there. During a movement whose steps are running in under
+  /// a millisecond it allows up to two: a picture that missed its frame would trail its slider by a
+  /// whole refresh of the display. Nothing else is ever waited for.
+  void catch_answer();
+  /// Asks for `Shown::line_values`, once nothing more urgent is being done.
+  void want_line(std::optional<Line> line) { line_ = line; }
   void set_viewport(const Viewport& viewport);
   /// Whether `result()` answers the text and the wishes as they are now.
   bool up_to_date() const;
@@ -65,11 +70,20 @@ class Session {
   void restore_orphan();
   void close();
 
-  /// Whether it worked; `notice` says why not.
-  bool save(const std::filesystem::path& path);
+  /// Writes the text as it is now, in the background, after any earlier saves. `notice` says how it
+  /// went.
+  void save(const std::filesystem::path& path);
+  bool saving() const { return !saves_.empty(); }
+  /// The script's file, once those are done.
+  std::filesystem::path path() const { return saving() ? saves_.back().path : document_.path(); }
+  /// Runs `then` when those are done, unless one fails. It replaces an earlier `then`.
+  void after_saving(std::function<void()> then) { after_saving_ = std::move(then); }
   /// Writes the value being viewed, in the background.
   void export_to(const std::filesystem::path& path, io::SaveOptions options);
-  bool exporting() const;
+  /// Starts a job that writes `path`.
+  void write(const std::filesystem::path& path, std::string label, Work work);
+  /// Whether a save, an export or such a job is under way. Let it end before quitting.
+  bool writing() const;
   const std::vector<std::filesystem::path>& recent() const { return recent_; }
   /// Unsaved edits that a killed viewer left.
   const std::optional<Draft>& orphan() const { return orphan_; }
@@ -81,6 +95,13 @@ class Session {
   void compare_with_hardware();
 
  private:
+  struct Save {
+    std::filesystem::path path;
+    std::string bytes;
+    std::uint64_t document;
+  };
+  void start_saving();
+  void finish_saving(const std::string& problem);
   void remember(const std::filesystem::path& file);
   void take_result();
   void notice_file_changes();
@@ -94,11 +115,14 @@ class Session {
   std::vector<std::filesystem::path> recent_;
   std::optional<Draft> orphan_;
   Viewport viewport_;
+  std::optional<Line> line_, sent_line_;
   Wishes sent_wishes_;
   std::uint64_t opened_ = 0, file_changes_ = 0, sent_ = 0, sent_revision_ = 0, kept_revision_ = 0;
-  bool must_send_ = false;
+  bool must_send_ = false, answer_is_near_ = false;
   std::string compiled_ahead_;
-  std::vector<std::string> exports_;
+  std::vector<Save> saves_;  // the first is being written
+  std::function<void()> after_saving_;
+  std::vector<std::string> writes_;  // keys of jobs
   Jobs jobs_;
   Evaluation evaluation_;
 };

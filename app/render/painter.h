@@ -1,4 +1,4 @@
-// Paints a scene's pictures into one image, which is kept until the scene changes. A part of
+// Paints a scene into an image of the window's size, and then only repaints what changes. A part of
 // renderer.cpp, in a header so that Vulkan-Hpp is compiled once for both.
 #pragma once
 
@@ -14,11 +14,6 @@ std::span<const EmbeddedFile> shader_files();
 }
 
 namespace texelscope::rendering {
-
-inline vk::ClearColorValue clear_value(std::uint32_t rgba, bool swap_red_blue = false) {
-  const auto part = [&](int byte) { return static_cast<float>(rgba >> 8 * byte & 255) / 255; };
-  return {std::array{part(swap_red_blue ? 2 : 0), part(1), part(swap_red_blue ? 0 : 2), 1.F}};
-}
 
 class Painter {
  public:
@@ -53,22 +48,29 @@ class Painter {
                                            .pSetLayouts = layouts.data()});
   }
 
-  /// `extent` is the target's, so that dragging a splitter allocates nothing.
   vk::Image paint(const Scene& scene, vk::Extent2D extent, Commands& commands) {
     std::vector<Stroke> strokes;
     for (const Layer& layer : scene.layers) {
       strokes.push_back({layer.picture->serial, constants_for(scene, layer, extent)});
     }
-    if (image_.extent != extent) {
-      image_ =
-          Image(context_, extent, vk::Format::eR8G8B8A8Unorm, vk::ImageUsageFlagBits::eStorage);
+    // Strokes are opaque, so those that land where the last did need no new background. Filling
+    // takes the raster units, of which a compute card has few: 0.6 ms at 4K on an H200.
+    const auto area = [](const Stroke& s) {
+      return std::pair(s.constants.corner, s.constants.size);
+    };
+    const bool resized = image_.extent != extent;
+    if (resized) {
+      using Usage = vk::ImageUsageFlagBits;
+      image_ = Image(context_, extent, vk::Format::eR8G8B8A8Unorm,
+                     Usage::eStorage | Usage::eColorAttachment);
+    }
+    if (resized || scene.fills != filled_ ||
+        !std::ranges::equal(strokes, painted_, {}, area, area)) {
+      fill(scene.fills, commands);
     } else if (strokes == painted_) {
       return *image_.image;
     }
 
-    commands.transition(*image_.image, vk::ImageLayout::eUndefined);
-    commands->clearColorImage(*image_.image, vk::ImageLayout::eGeneral,
-                              clear_value(scene.canvas_colour, swap_red_blue_), whole_image);
     commands->bindPipeline(vk::PipelineBindPoint::eCompute, *pipeline_);
     for (std::size_t i = 0; i < strokes.size(); ++i) {
       const Constants& constants = strokes[i].constants;
@@ -111,21 +113,49 @@ class Painter {
     bool operator==(const Stroke&) const = default;
   };
 
+  void fill(const std::vector<Fill>& fills, const Commands& commands) {
+    const vk::RenderingAttachmentInfo colour{.imageView = *image_.view,
+                                             .imageLayout = vk::ImageLayout::eGeneral,
+                                             .loadOp = vk::AttachmentLoadOp::eDontCare};
+    commands.transition(*image_.image, vk::ImageLayout::eUndefined);
+    commands->beginRendering({.renderArea = {.extent = image_.extent},
+                              .layerCount = 1,
+                              .colorAttachmentCount = 1,
+                              .pColorAttachments = &colour});
+    const glm::ivec2 whole(image_.extent.width, image_.extent.height);
+    for (const Fill& fill : fills) {
+      const glm::ivec2 from = glm::clamp(fill.corner, {0, 0}, whole);
+      const glm::uvec2 size = glm::clamp(fill.corner + fill.size, from, whole) - from;
+      if (size.x == 0 || size.y == 0) continue;
+      const auto part = [&](int byte) {
+        return static_cast<float>(fill.colour >> 8 * byte & 255) / 255;
+      };
+      const std::array rgba{part(swap_red_blue_ ? 2 : 0), part(1), part(swap_red_blue_ ? 0 : 2),
+                            1.F};
+      commands->clearAttachments(
+          vk::ClearAttachment{vk::ImageAspectFlagBits::eColor, 0, vk::ClearColorValue(rgba)},
+          vk::ClearRect{{{from.x, from.y}, {size.x, size.y}}, 0, 1});
+    }
+    commands->endRendering();
+    filled_ = fills;
+  }
+
   Constants constants_for(const Scene& scene, const Layer& layer, vk::Extent2D extent) const {
     const Picture& picture = *layer.picture;
     const Look& look = layer.look;
     const Region& region = picture.region;
     const glm::dvec2 first = layer.origin + glm::dvec2(region.x, region.y) * layer.zoom;
     const glm::dvec2 last = first + glm::dvec2(region.width, region.height) * layer.zoom;
-    const glm::dvec2 low = glm::max(layer.clip_min, 0);
-    const glm::dvec2 high = glm::min(layer.clip_max, glm::ivec2(extent.width, extent.height));
+    const glm::ivec2 room = glm::ivec2(extent.width, extent.height) - scene.corner;
+    const glm::dvec2 low = glm::max(glm::max(layer.clip_min, 0), -scene.corner);
+    const glm::dvec2 high = glm::min(glm::min(layer.clip_max, scene.size), room);
     const glm::dvec2 from = glm::min(glm::max(glm::round(first), low), high);
     // At least a pixel, however thin the result.
     const glm::dvec2 to = glm::min(glm::max(glm::round(glm::max(last, first + 1.0)), low), high);
     const double scale = 1 / (layer.zoom * static_cast<double>(picture.step));
     const double range = static_cast<double>(look.high) - look.low;
     Constants constants{
-        .corner = from,
+        .corner = glm::ivec2(from) + scene.corner,
         .size = to - from,
         .start = (from - first) * scale,
         .scale = static_cast<float>(scale),
@@ -152,6 +182,7 @@ class Painter {
   vk::raii::DescriptorPool pool_ = nullptr;
   std::vector<vk::raii::DescriptorSet> sets_;
   Image image_;
+  std::vector<Fill> filled_;
   std::vector<Stroke> painted_;
 };
 

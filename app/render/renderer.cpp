@@ -127,18 +127,13 @@ struct Renderer::State {
   }
 
   /// A copy, not a textured quad: a software driver does it many times faster.
-  void draw_canvas(const Scene& scene, const Target& target) {
-    const glm::ivec2 room = glm::ivec2(target.extent.width, target.extent.height) - scene.corner;
-    const glm::ivec2 size = glm::min(scene.size, room);
-    if (size.x <= 0 || size.y <= 0 || scene.corner.x < 0 || scene.corner.y < 0) return;
-    const vk::Image canvas = painter.paint(scene, target.extent, commands);
+  void draw_scene(const Scene& scene, const Target& target) {
+    const vk::Image painted = painter.paint(scene, target.extent, commands);
     commands.barrier();
-    commands->copyImage(canvas, general, target.image, general,
+    commands->copyImage(painted, general, target.image, general,
                         vk::ImageCopy{.srcSubresource = only_layer,
                                       .dstSubresource = only_layer,
-                                      .dstOffset = {scene.corner.x, scene.corner.y, 0},
-                                      .extent = {static_cast<std::uint32_t>(size.x),
-                                                 static_cast<std::uint32_t>(size.y), 1}});
+                                      .extent = {target.extent.width, target.extent.height, 1}});
   }
 
   void draw_interface(ImDrawData& interface, const Target& target) {
@@ -197,8 +192,7 @@ bool Renderer::draw(const Scene& scene, ImDrawData& interface) {
   Commands& commands = state_->commands;
   commands.begin();
   commands.transition(target->image, vk::ImageLayout::eUndefined);
-  commands->clearColorImage(target->image, general, clear_value(scene.window_colour), whole_image);
-  state_->draw_canvas(scene, *target);
+  state_->draw_scene(scene, *target);
   state_->draw_interface(interface, *target);
   if (state_->swapchain) {
     state_->swapchain->submit_and_present(commands);

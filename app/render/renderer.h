@@ -17,7 +17,7 @@ class Renderer {
   explicit Renderer(const Gpu& gpu);
   ~Renderer();
 
-  /// The canvas, then the interface over it. Returns when the device has finished, so nothing is
+  /// The scene, then the interface over it. Returns when the device has finished, so nothing is
   /// ever in flight between frames. False means that the window could not take this frame.
   bool draw(const Scene& scene, ImDrawData& interface);
   /// The last frame drawn off screen: (H, W, 4) uint8.

@@ -1,4 +1,4 @@
-// What the canvas shows in one frame. All lengths are in framebuffer pixels.
+// What lies under the interface in one frame. All lengths are in framebuffer pixels.
 #pragma once
 
 #include <cstdint>
@@ -34,11 +34,19 @@ struct Layer {
   Look look;
 };
 
+/// A rectangle of the window in one colour.
+struct Fill {
+  glm::ivec2 corner{0};
+  glm::ivec2 size{0};
+  std::uint32_t colour = 0;  // RGBA bytes
+  bool operator==(const Fill&) const = default;
+};
+
 struct Scene {
   glm::ivec2 corner{0};  // of the canvas in the window
   glm::ivec2 size{0};
-  std::uint32_t window_colour = 0;  // RGBA bytes
-  std::uint32_t canvas_colour = 0;
+  /// The large backgrounds, from back to front. The first covers the window.
+  std::vector<Fill> fills = {};
   int checker = 8;
   std::vector<Layer> layers;  // from back to front; each has its own picture
 };

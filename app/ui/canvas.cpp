@@ -108,6 +108,7 @@ void Canvas::draw(Context& context, Panel* tab, rendering::Scene& scene) {
   }
   scene.corner = glm::round(wide(min_) * density());
   scene.size = glm::round(wide(max_ - min_) * density());
+  scene.fills.push_back({scene.corner, scene.size, colour::canvas});
   scene.checker = static_cast<int>(px(8) * density());
   if (!shown || scene.size.x <= 0 || scene.size.y <= 0) return;
 

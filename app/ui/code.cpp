@@ -131,8 +131,8 @@ class CodePanel : public Panel {
     choose_new_file(context, "Save the code", name,
                     [=, options = options(), recipe = *context.session.result().recipe](
                         Context& c, const std::filesystem::path& file) {
-                      c.session.jobs().start(
-                          "save " + file.string(), "Saving the code",
+                      c.session.write(
+                          file, "Saving the code",
                           [=, &session = c.session](document::Job& job) -> document::Finish {
                             replace_file(file, inspect::emit(recipe.program, recipe.output, format,
                                                              options, title, job.stop));

@@ -138,8 +138,8 @@ void open_help(Context& context) {
                         {"Ctrl+/", "Comment lines out, or back in"},
                         {"Tab, Shift+Tab", "Indent lines"}}},
                       {"Variables",
-                       {{"Click", "View one, by its name or its type"},
-                        {"Ctrl+click", "View one where it is used"},
+                       {{"Click", "View one; where it is used, until you type"},
+                        {"Ctrl+click", "Keep viewing one while you type"},
                         {"Esc", "Leave the script"}}}});
 }
 

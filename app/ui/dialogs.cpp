@@ -159,6 +159,9 @@ class Help : public Dialog {
 }  // namespace
 
 void leave_document(Context& context, Action then) {
+  if (context.session.saving()) {
+    return context.session.after_saving([&context, then] { leave_document(context, then); });
+  }
   const document::Document& document = context.session.document();
   if (!document.unsaved()) return then(context);
   const auto save = [then](Context& c) { save_script(c, false, then); };
@@ -168,7 +171,10 @@ void leave_document(Context& context, Action then) {
 }
 
 void quit(Context& context) {
-  leave_document(context, [](Context& c) { c.quitting = true; });
+  leave_document(context, [](Context& c) {
+    c.session.notice.reset();
+    c.quitting = true;
+  });
 }
 
 void open_files(Context& context, std::vector<fs::path> files) {

@@ -15,11 +15,11 @@ void choose_file(Context& context, std::string title, FileAction then);
 /// For a file to write, suggesting `name`. It asks before replacing one.
 void choose_new_file(Context& context, std::string title, const std::filesystem::path& name,
                      FileAction then);
-/// Asks for a name if the script has none, or if `as`. `then` runs only once it is saved.
+/// Asks for a name if the script has none, or if `as`. `then` goes to `leave_document`.
 void save_script(Context& context, bool as, Action then = {});
 void export_result(Context& context);
 
-/// Runs `then` at once if nothing would be lost, else after the user saves or discards the edits.
+/// Runs `then` at once if nothing would be lost, else once the edits are saved or discarded.
 void leave_document(Context& context, Action then);
 void quit(Context& context);
 void open_files(Context& context, std::vector<std::filesystem::path> files);

@@ -268,9 +268,10 @@ void choose_new_file(Context& context, std::string title, const fs::path& name, 
 
 void save_script(Context& context, bool as, Action then) {
   const auto write = [then = std::move(then)](Context& c, const fs::path& file) {
-    if (c.session.save(file) && then) then(c);
+    c.session.save(file);
+    if (then) leave_document(c, then);
   };
-  const fs::path path = context.session.document().path();
+  const fs::path path = context.session.path();
   if (!as && !path.empty()) return write(context, path);
   context.next_dialog = std::make_shared<FileDialog>(context, "Save the script", "Save",
                                                      stem_of(context) + ".texel", write);

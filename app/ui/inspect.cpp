@@ -37,7 +37,7 @@ class Inspect : public Panel {
     ImGui::EndChild();
     ImGui::SameLine(0, px(14));
     ImGui::BeginChild("profile");
-    draw_profile(context.view, *shown);
+    draw_profile(context, *shown);
     ImGui::EndChild();
   }
 
@@ -140,8 +140,8 @@ class Inspect : public Panel {
                       : rendering::Region{at.x, 0, 1, shown.height};
   }
 
-  void draw_profile(const View& view, const Shown& shown) {
-    const rendering::Region line = profiled(view, shown);
+  void draw_profile(Context& context, const Shown& shown) {
+    const rendering::Region line = profiled(context.view, shown);
     ImGui::AlignTextToFramePadding();
     label(along_row_ ? fmt::format("Row {}", line.y) : fmt::format("Column {}", line.x),
           colour::text, Font::bold);
@@ -151,16 +151,19 @@ class Inspect : public Panel {
     constexpr const char* names[] = {"Row", "Column"};
     if (const int clicked = segments(names, !along_row_); clicked >= 0) along_row_ = clicked == 0;
 
-    const Tensor* values = probe_.read(shown, line);
-    if (!values) {
-      if (shown.coarse)
-        paragraph("This result is too large for a profile. Slice it in the script.");
-      return;
+    const Tensor* values = &shown.line_values;
+    if (shown.coarse) {
+      // The picture lacks the exact values. The last line stays up until this one arrives.
+      context.session.want_line({{along_row_, along_row_ ? line.y : line.x}});
+      if (!shown.line) return;
+    } else {
+      values = probe_.read(shown, line);
+      if (!values) return;
     }
     const WithFont font(Font::small);
     if (!ImPlot::BeginPlot("##profile", {-1, -1}, still_plot)) return;
     ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_AutoFit, ImPlotAxisFlags_AutoFit);
-    plot_channels(document::plane_of(*values), 0, line.width * line.height);
+    plot_channels(document::plane_of(*values), 0, values->size() / shown.channels);
     ImPlot::EndPlot();
     mark("Profile plot");
   }

@@ -51,7 +51,7 @@ void Offscreen::settle() {
     update();
     const bool idle = workbench_.session().idle();
     calm = idle && ImGui::GetCurrentContext()->InputEventsQueue.empty() ? calm + 1 : 0;
-    if (!idle) wait();
+    if (!idle) wait(std::chrono::milliseconds(10));  // the end of work wakes nobody
   }
   workbench_.draw();
 }

@@ -17,7 +17,8 @@ class Params : public Panel {
     const auto& program = context.session.result().program;
     if (!program || !program->uses_time()) context.playing = false;
     if (!program || (program->params().empty() && !program->uses_time())) return;
-    if (context.session.up_to_date() && !context.session.result().error) held_ = -1;
+    if (context.session.up_to_date() && program->text() == context.session.document().text())
+      held_ = -1;
     heading("Params");
     for (int i = 0; i < std::ssize(program->params()); ++i) {
       ImGui::PushID(i);

@@ -10,6 +10,9 @@ namespace {
 
 using language::TokenKind;
 
+constexpr ImU32 string_colour = colour::rgb(0x9FD68C), comment_colour = colour::rgb(0x737D91),
+                option_colour = colour::rgb(0xB3BCD0);
+
 std::vector<ImU32> colour_bytes(std::string_view text) {
   std::vector<ImU32> colours(text.size(), colour::text);
   const auto tokens = language::tokenize(text);
@@ -22,15 +25,15 @@ std::vector<ImU32> colour_bytes(std::string_view text) {
     switch (token.kind) {
       case TokenKind::keyword: chosen = colour::rgb(0xC99BF5); break;
       case TokenKind::number: chosen = colour::rgb(0xF5B176); break;
-      case TokenKind::string: chosen = colour::rgb(0x9FD68C); break;
-      case TokenKind::comment: chosen = colour::rgb(0x737D91); break;
+      case TokenKind::string: chosen = string_colour; break;
+      case TokenKind::comment: chosen = comment_colour; break;
       case TokenKind::symbol: chosen = colour::rgb(0x9AA4B8); break;
       case TokenKind::invalid: chosen = colour::error; break;
       default:
         if (next == "(") {
           chosen = colour::rgb(0x74B6FF);
         } else if (next == "=" && depth > 0) {
-          chosen = colour::rgb(0xB3BCD0);
+          chosen = option_colour;
         } else if (const auto* help = document::help_for(token.text)) {
           if (help->signature == help->name) chosen = colour::rgb(0x66D4D0);
         }
@@ -99,8 +102,9 @@ ScriptLayout::ScriptLayout(std::string script, const document::Result& result, i
       const bool intact =
           name && *name <= text.size() && text.substr(*name).starts_with(variable.name);
       if (!intact) continue;
-      waiting.emplace_back(*start, Tag{0, i, document::brief_type(variable.shape, variable.dtype),
-                                       *name, *name + variable.name.size()});
+      waiting.emplace_back(
+          *start, Tag{0, i, document::brief_type(variable.shape, variable.dtype), *name,
+                      *name + variable.name.size(), change.nearest(variable.statement.end)});
     }
     std::ranges::stable_sort(waiting, {}, &std::pair<std::size_t, Tag>::first);
   }
@@ -147,6 +151,23 @@ ScriptLayout::ScriptLayout(std::string script, const document::Result& result, i
     }
     begin = end + 1;
   }
+}
+
+const ScriptLayout::Tag* ScriptLayout::variable_at(std::size_t begin, std::size_t end) const {
+  if (begin >= end || (begin > 0 && text[begin - 1] == '.')) return nullptr;
+  if (std::ranges::contains(std::array{string_colour, comment_colour, option_colour},
+                            colours[begin])) {
+    return nullptr;
+  }
+  const std::string_view all = text, word = all.substr(begin, end - begin);
+  const Tag* found = nullptr;
+  for (const Tag& tag : tags) {
+    if (tag.name_begin > begin || all.substr(tag.name_begin, tag.name_end - tag.name_begin) != word)
+      continue;
+    // In `a = a + 1`, the second reads the earlier value.
+    if (!found || tag.name_begin == begin || tag.statement_end <= begin) found = &tag;
+  }
+  return found;
 }
 
 int ScriptLayout::row_of(std::size_t offset) const {

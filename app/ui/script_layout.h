@@ -24,6 +24,7 @@ struct ScriptLayout {
     int variable;
     std::string text;
     std::size_t name_begin, name_end;
+    std::size_t statement_end;
   };
   struct Underline {
     std::size_t begin, end;
@@ -38,6 +39,9 @@ struct ScriptLayout {
   int column_of(std::size_t offset, int row) const;
   /// The nearest place for a caret.
   std::size_t offset_at(int row, float column) const;
+  /// The variable that the word at begin...end defines, or whose value it reads; null if it is
+  /// none, or is an option, a swizzle, or in a comment or a string.
+  const Tag* variable_at(std::size_t begin, std::size_t end) const;
 
   std::string text;
   std::vector<ImU32> colours;  // one a byte

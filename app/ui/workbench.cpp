@@ -33,6 +33,14 @@ void rule(ImVec2 from, float right) {
   ImGui::GetWindowDrawList()->AddRectFilled(from, {right, from.y + px(1)}, colour::line);
 }
 
+rendering::Fill fill(ImVec2 min, ImVec2 max, ImU32 colour) {
+  const ImVec2 density = ImGui::GetIO().DisplayFramebufferScale;
+  const ImVec2 corner = min * density, size = (max - min) * density;
+  return {{std::lround(corner.x), std::lround(corner.y)},
+          {std::lround(size.x), std::lround(size.y)},
+          colour};
+}
+
 /// As std::clamp, but `low` wins where a small window leaves no room between them.
 float between(float value, float low, float high) {
   return std::round(std::max(std::min(value, high), low));
@@ -114,6 +122,8 @@ const rendering::PicturePool& Workbench::pictures() const { return screen_->pool
 void Workbench::update() {
   retired_dialog_.reset();  // the last frame still drew its pictures
   session_.poll();
+  // If the file that quitting waits for cannot be written, the user must get to see why.
+  if (session_.notice && session_.notice->is_error) context_.quitting = false;
   Interface::current().landmarks.clear();
   ImGui_ImplVulkan_NewFrame();
   ImGui::NewFrame();
@@ -132,7 +142,8 @@ void Workbench::update() {
   run_shortcuts(context_);
   if (!dialog_ && pressed(ImGuiKey_Escape)) ImGui::ClosePopupsExceptModals();
 
-  scene_ = {.window_colour = colour::panel, .canvas_colour = colour::canvas};
+  scene_ = {.fills = {fill({0, 0}, io.DisplaySize, colour::panel)}};
+  session_.want_line({});
   lay_out();
   send_wishes();
   ImGui::Render();
@@ -144,7 +155,6 @@ void Workbench::send_wishes() {
   session_.wishes.moving = context_.moving;
   session_.wishes.live_summaries = context_.moving && context_.wants_summaries;
   session_.flush();
-  context_.view.follow(session_.result(), !context_.moving);
 }
 
 void Workbench::lay_out() {
@@ -176,6 +186,8 @@ void Workbench::lay_out() {
 
   // Every control has had its say, so a quick result can be in this same frame.
   send_wishes();
+  session_.catch_answer();
+  context_.view.follow(session_.result(), !context_.moving);
   begin_pane("canvas", {side, stage}, {size.x, tabs}, {0, 0}, no_scrolling);
   canvas_.draw(context_, tab_, scene_);
   draw_banners(context_);
@@ -227,9 +239,6 @@ void Workbench::draw_side(ImVec2 min, ImVec2 max) {
                            ? height * editor_share_
                            : std::max(height - controls_height_ - px(5), height * 0.46F);
   const float split = between(min.y + wanted, min.y + px(80), max.y - px(60));
-  begin_pane("editor", min, {max.x, split}, {0, 0}, no_scrolling);
-  editor_->draw(context_);
-  ImGui::EndChild();
   if (const float pull = splitter("Editor splitter", {min.x, split}, {max.x, split + px(5)});
       pull != 0) {
     editor_share_ = std::max((split + pull - min.y) / height, 0.01F);
@@ -239,11 +248,19 @@ void Workbench::draw_side(ImVec2 min, ImVec2 max) {
     ImGui::PushID(panel->name());
     panel->draw(context_);
     ImGui::PopID();
+    // A slider's step is computed while the rest of the frame is laid out.
+    if (context_.moving && session_.wishes.moving) session_.flush();
   }
   // It only grows, so that sliders do not move from under the pointer as the script changes.
   if (std::exchange(controls_for_, session_.opened()) != session_.opened())
     controls_height_ = px(270);
   controls_height_ = std::max(controls_height_, ImGui::GetCursorPosY() + px(6));
+  ImGui::EndChild();
+
+  // After the controls, so that it shows what they wrote.
+  scene_.fills.push_back(fill(min, {max.x, split}, colour::sunken));
+  begin_pane("editor", min, {max.x, split}, {0, 0}, no_scrolling);
+  editor_->draw(context_);
   ImGui::EndChild();
 }
 

@@ -10,7 +10,6 @@
 #include "app/document/summary.h"
 #include "app/document/typing.h"
 #include "app/document/user_state.h"
-#include "engine/core/files.h"
 #include "engine/runtime/engine.h"
 #include "tests/support/gpu.h"
 #include "tests/support/scratch.h"
@@ -34,8 +33,7 @@ TEST(Document, AWindowsFileReadsCleanAndKeepsItsLineEndings) {
   EXPECT_EQ(document.text(), "a = 1\nout = a\n");
   EXPECT_FALSE(document.unsaved());
   document.edit("a = 2\nout = a\n");
-  document.save(document.path());
-  EXPECT_EQ(read_file(document.path()), "a = 2\r\nout = a\r\n");
+  EXPECT_EQ(document.bytes_for(document.path()), "a = 2\r\nout = a\r\n");
 }
 
 TEST(Document, SavedInAnotherFolderItStillFindsItsFilesEvenAfterUndo) {
@@ -43,20 +41,11 @@ TEST(Document, SavedInAnotherFolderItStillFindsItsFilesEvenAfterUndo) {
   Document document("a = load('in/a.png')  # first\nb = load('../b.png')\n", {},
                     {.folder = scratch / "old"});
   document.edit(document.text() + "a\n");
-  document.save(scratch / "s.texel");
+  document.saved(scratch / "s.texel", document.bytes_for(scratch / "s.texel"));
+  EXPECT_FALSE(document.unsaved());
   EXPECT_EQ(document.text(), "a = load(\"old/in/a.png\")  # first\nb = load(\"b.png\")\na\n");
   document.undo();
   EXPECT_EQ(document.text(), "a = load(\"old/in/a.png\")  # first\nb = load(\"b.png\")\n");
-}
-
-TEST(Document, AFailedSaveChangesNothing) {
-  const test::Scratch scratch;
-  Document document("load('a.png')", {}, {.folder = "/data"});
-  document.edit("load('b.png')");
-  EXPECT_THROW(document.save(scratch / "absent/s.texel"), Error);
-  EXPECT_EQ(document.text(), "load('b.png')");
-  EXPECT_TRUE(document.unsaved());
-  EXPECT_TRUE(document.path().empty());
 }
 
 TEST(Typing, StepsOverWholeCharactersAndWords) {
@@ -75,6 +64,21 @@ TEST(ScriptEdits, AParamIsFoundInTextThatHasMovedOn) {
                        program, 1, pair),
             "# new\na = param(1.25, 0, 9)\nb = param(value=(3, 0.5), low=0, high=9)\na*");
   EXPECT_EQ(with_param("b = param((1, 2), 0, 9)", program, 1, pair), "b = param((1, 2), 0, 9)");
+}
+
+TEST(ScriptEdits, OnlyASlidersOwnEditCountsAsAMovedParam) {
+  const Program program = program_of("a = param(1, 0, 9)\nb = param((1, 2), 0, 9)\na*x");
+  const auto moved = [&](const std::string& a, const std::string& b,
+                         const ScriptOptions& with = {}) {
+    return moved_param(program, "a = param(" + a + ", 0, 9)\nb = param(" + b + ", 0, 9)\na*x",
+                       with);
+  };
+  EXPECT_THAT(moved("-2.5", "(1, 2)").value(), testing::FieldsAre(0, ElementsAre(-2.5)));
+  EXPECT_THAT(moved("1", "(0.25, 7)").value(), testing::FieldsAre(1, ElementsAre(0.25, 7)));
+  for (const char* other : {"1", "", "2 * 3", "(2, 3)", "2, 3"})
+    EXPECT_FALSE(moved(other, "(1, 2)"));
+  EXPECT_FALSE(moved("2", "(3, 4)"));
+  EXPECT_FALSE(moved("2", "(1, 2)", {.settings = {{"a", "5"}}}));
 }
 
 TEST(ScriptEdits, AnOptionGoesWhereItTakesEffect) {

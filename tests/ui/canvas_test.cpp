@@ -104,6 +104,16 @@ TEST(Canvas, ShowsAResultWiderThanAnyVulkanImageDownToItsPixels) {
   user.move(user.find("Canvas") + ImVec2(0, 20));
   EXPECT_THAT(user.screen(), Shows("x 60001  y 0|255"));
   EXPECT_THAT(user.colour(user.find("Canvas") + ImVec2(30, 30)), IsColour(255, 255, 255));
+
+  const Tensor& profile = user.session().result().main->line_values;
+  EXPECT_THAT(user.screen(), Shows("Profile plot"));
+  ASSERT_EQ(profile.shape(), (Shape{1, 70000, 1}));
+  EXPECT_EQ(profile.at({0, 60000, 0}), 100);
+  EXPECT_EQ(profile.at({0, 60001, 0}), 255);
+  user.photograph("wide");
+  user.click("Column");
+  ASSERT_EQ(profile.shape(), (Shape{400, 1, 1}));
+  EXPECT_EQ(profile.at({399, 0, 0}), 255);
 }
 
 TEST(Inspect, GivesStatisticsAHistogramAndAProfileThroughThePickedPixel) {

@@ -79,6 +79,38 @@ TEST(Editor, ClickingAVariableViewsItUntilEscape) {
   EXPECT_THAT(user.colour_of(1, 1), IsColour(0, 0, 255));
 }
 
+TEST(Editor, ClickingAUseViewsThatValueUntilTheNextEditOrClick) {
+  User user("a = 11\na = a * 2  # a\nb = a + 1\nout = b * 10");
+  const auto after_click = [&](int line, int column, int times = 1) {
+    user.click(user.character(line, column), times);
+    return user.session().result().main->host->at({});
+  };
+  EXPECT_EQ(after_click(2, 5), 11);
+  EXPECT_EQ(after_click(3, 5), 22);
+  EXPECT_EQ(after_click(2, 14), 230);
+  EXPECT_EQ(after_click(3, 5, 2), 230);
+  EXPECT_EQ(after_click(3, 1), 23);
+  EXPECT_EQ(after_click(3, 5), 22);
+  user.type("2*");
+  EXPECT_THAT(user.script(), HasSubstr("b = 2*a + 1"));
+  EXPECT_THAT(user.screen(), AllOf(Shows("b  ×"), Shows("45")));
+}
+
+TEST(Params, EachStepOfADragShowsTheValueThatTheScriptHolds) {
+  User user(grey);
+  user.pull(user.find("k"));
+  for (const float across : {0.9F, 0.1F, 0.6F}) {
+    user.pull(user.find("k", {across, 0.5F}));
+    while (!user.session().up_to_date()) user.viewer.update();
+    user.viewer.frame();
+    const double written = Program(user.script()).params()[0].value[0];
+    EXPECT_NEAR(written, across, 0.05);
+    EXPECT_NEAR(user.colour_of(3, 3)[0], written * 255, 1);
+    user.viewer.settle();
+    EXPECT_EQ(user.session().result().program->text(), user.script());
+  }
+}
+
 TEST(Params, ASliderRewritesItsNumberWithNoCompileAndNoAllocation) {
   User user(grey);
   user.drag(user.find("k", {0.3F, 0.5F}), user.find("k", {0.5F, 0.5F}));

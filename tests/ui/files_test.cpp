@@ -1,6 +1,8 @@
 // Opening, saving, exporting, reloading, and never losing an edit.
 #include "engine/core/files.h"
 
+#include <sys/stat.h>
+
 #include <future>
 
 #include "engine/io/load.h"
@@ -47,6 +49,72 @@ TEST(Files, SavingOverAnotherFileAsksFirst) {
   EXPECT_EQ(read_file(other), "theirs");
   user.click("Replace");
   EXPECT_EQ(read_file(other), "out = 1");
+}
+
+/// Presses Ctrl and a key, and does not wait for what that starts.
+void strike(User& user, ImGuiKey key) {
+  for (const bool down : {true, false}) {
+    ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, down);
+    ImGui::GetIO().AddKeyEvent(key, down);
+    user.viewer.update();
+  }
+}
+
+TEST(Saving, ToAStalledDiskLeavesTheEditorWorkingAndQuittingWaitsForIt) {
+  const Scratch scratch;
+  const auto file = scratch.write("s.texel", "out = 1");
+  User user({.files = {file}});
+  user.rewrite("out = 2");
+  // A write to a pipe stalls until it is read.
+  const auto pipe = scratch / "pipe.texel";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  user.session().save(pipe);
+  ImGui::GetIO().AddInputCharactersUTF8("3");
+  user.viewer.update();
+  EXPECT_EQ(user.script(), "out = 23");
+  user.session().save(file);
+  strike(user, ImGuiKey_Q);
+  for (int frame = 0; frame < 15; ++frame) user.viewer.update();
+  EXPECT_THAT(user.screen(), AllOf(Shows("Saving pipe.texel…"), Not(Shows("Discard"))));
+  EXPECT_FALSE(user.viewer.workbench().closed());
+  ImGui::GetIO().AddInputCharactersUTF8("4");
+  user.viewer.update();
+
+  EXPECT_EQ(read_file(pipe), "out = 2");
+  user.viewer.settle();
+  EXPECT_EQ(read_file(file), "out = 23");
+  EXPECT_FALSE(user.viewer.workbench().closed());
+  user.click("Save");
+  EXPECT_EQ(read_file(file), "out = 234");
+  EXPECT_TRUE(user.viewer.workbench().closed());
+}
+
+TEST(Saving, ThatFailsSaysWhyKeepsTheEditsAndStopsAQuit) {
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch / "gone");
+  User user({.files = {scratch.write("gone/s.texel", "out = 1")}});
+  user.rewrite("out = 2");
+  std::filesystem::remove_all(scratch / "gone");
+  user.press(ctrl | ImGuiKey_Q);
+  user.click("Save");
+  EXPECT_THAT(user.screen(), HasSubstr("cannot write"));
+  EXPECT_TRUE(user.session().document().unsaved());
+  EXPECT_FALSE(user.viewer.workbench().closed());
+}
+
+TEST(Export, ThatFailsStopsAQuitThatWasWaitingForIt) {
+  User user("out = 1");
+  std::promise<void> go;
+  user.session().write("f", "Exporting", [&](document::Job&) -> document::Finish {
+    go.get_future().wait();
+    throw Error("the disk is full");
+  });
+  strike(user, ImGuiKey_Q);
+  EXPECT_FALSE(user.viewer.workbench().closed());
+  go.set_value();
+  user.viewer.settle();
+  EXPECT_THAT(user.screen(), Shows("the disk is full"));
+  EXPECT_FALSE(user.viewer.workbench().closed());
 }
 
 TEST(Files, OneThatCannotBeReadIsNamedAndTheScriptStays) {

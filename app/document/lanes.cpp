@@ -1,0 +1,161 @@
+#include "app/document/lanes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/document/script_edits.h"
+
+namespace texelscope::document {
+namespace {
+
+constexpr std::int64_t table_elements = 65536;    // up to here a value is also copied to the host
+constexpr std::int64_t preview_pixels = 500'000;  // from here a drag on the CPU shows a part first
+
+// Exact where float32 would not be, and zero where both sides hold the same NaN or infinity.
+constexpr const char* difference_script =
+    "p = float64(a); q = float64(b)\n"
+    "out = float32(where((p == q) | ((p != p) & (q != q)), 0, abs(p - q)))";
+
+/// What decides the kernels and their inputs, besides the back end.
+std::string identity_of(const Recipe& recipe, const Request& request) {
+  std::string identity =
+      fmt::format("{} {}", request.surroundings(), recipe.output.variable.value_or(-1));
+  for (const Range& range : recipe.output.window) {
+    identity += fmt::format(" {}:{}:{}", range.start, range.count, range.step);
+  }
+  return identity + '\n' + skeleton(recipe.program);
+}
+
+/// The part of `range` that lies in 0...size.
+Range within(Range range, std::int64_t size) {
+  range.start = std::clamp<std::int64_t>(range.start, 0, size - 1);
+  range.count =
+      std::clamp<std::int64_t>(range.count, 1, (size - range.start + range.step - 1) / range.step);
+  return range;
+}
+
+Shape without_last_one(Shape shape) {
+  if (!shape.empty() && shape.back() == 1) shape.pop_back();
+  return shape;
+}
+
+}  // namespace
+
+bool Lanes::is_prepared(const Lane& lane, const Recipe& recipe) const {
+  return lane.evaluator && lane.identity == identity_of(recipe, request_);
+}
+
+void Lanes::compute(Lane& lane, const Engine& engine, const Recipe& recipe) {
+  compute(lane, engine, recipe, identity_of(recipe, request_));
+}
+
+void Lanes::compute(Lane& lane, const Engine& engine, const Recipe& recipe,
+                    const std::string& identity) {
+  if (stop_.stop_requested()) throw Cancelled();
+  if (lane.identity != identity || !lane.evaluator || lane.value.device() != engine.device()) {
+    say_("Compiling");
+    // The old evaluator lives until the new one is made, which then shares its uploads.
+    Evaluator evaluator = engine.prepare(recipe.program, {recipe.output}, stop_);
+    lane = {.identity = identity, .evaluator = std::move(evaluator), .built = ++clock_};
+    ++prepared;
+    compiled += lane.evaluator->statistics().compiled;
+  } else if (lane.holds(recipe.arguments)) {
+    return;
+  }
+  say_("Evaluating");
+  lane.arguments.reset();
+  lane.value = lane.evaluator->run(recipe.arguments, stop_).front();
+  lane.arguments = recipe.arguments;
+  lane.computed = ++clock_;
+}
+
+display::Plane Lanes::plane(const Lane& lane) const {
+  return plane_of(lane.value, request_.wishes.slices, cuda_device);
+}
+
+void Lanes::show(Lane& lane, std::optional<Shown>& place) {
+  const Tensor& value = lane.value;
+  display::Plane pixels = plane(lane);
+  if (!place || lane.shown < lane.computed || lane.slices != request_.wishes.slices) {
+    Shown shown{++clock_,
+                value.shape(),
+                value.layout(),
+                value.dtype(),
+                axes_of(value.shape(), value.layout()),
+                pixels.width,
+                pixels.height,
+                pixels.channels};
+    if (value.size() > 0) shown.picture = screen_.make(pixels, 0, 0, 1);
+    shown.coarse = shown.picture && screen_.step_of(*shown.picture) > 1;
+    if (value.size() <= table_elements || pixels.width == 1 || pixels.height == 1) {
+      shown.host.emplace(value.shape(), value.layout(), value.dtype());
+      if (value.size() > 0) value.storage()->read(0, value.bytes(), shown.host->data());
+    }
+    if (place && place->shape == shown.shape && place->channels == shown.channels) {
+      shown.summary = place->summary;
+    }
+    lane.shown = shown.stamp;
+    lane.slices = request_.wishes.slices;
+    place = std::move(shown);
+  }
+
+  if (const auto& line = request_.line; place->coarse && line && place->line != line) {
+    place->line_values =
+        read_line(place->host ? plane_of(*place->host, lane.slices) : pixels, *line);
+    place->line = line;
+  }
+
+  place->detail.reset();
+  const Viewport& view = request_.viewport;
+  if (!place->picture || screen_.step_of(*place->picture) <= view.x.step) return;
+  const Range x = within({view.x.start, view.x.count * view.x.step}, pixels.width);
+  const Range y = within({view.y.start, view.y.count * view.y.step}, pixels.height);
+  pixels.data = pixels.address(x.start, y.start, 0);
+  pixels.width = x.count;
+  pixels.height = y.count;
+  place->detail = screen_.make(pixels, x.start, y.start, 1);
+}
+
+bool Lanes::show_visible(const Engine& engine, Recipe recipe, Shown& shown) {
+  const std::int64_t pixels = shown.width * shown.height;
+  if (shown.shape != recipe.variable().shape || shown.host || pixels < preview_pixels) return false;
+  const Range x = within(request_.viewport.x, shown.width);
+  const Range y = within(request_.viewport.y, shown.height);
+  if (main.holds(recipe.arguments) || x.count * y.count * 2 > pixels) return false;
+
+  for (const std::int64_t size : shown.shape) recipe.output.window.push_back({0, size});
+  recipe.output.window[shown.axes.x] = x;
+  recipe.output.window[shown.axes.y] = y;
+  compute(visible, engine, recipe);
+  shown.detail = screen_.make(plane(visible), x.start, y.start, x.step);
+  shown.stamp = ++clock_;
+  return true;
+}
+
+bool Lanes::subtract(const Engine& engine) {
+  const Tensor &a = main.value, &b = other.value;
+  if (without_last_one(a.shape()) != without_last_one(b.shape())) return false;
+  if (difference.arguments && difference.computed >= std::max(main.computed, other.computed)) {
+    return true;
+  }
+  // A value from the other back end is copied, so each new one needs a new program.
+  const std::string identity = fmt::format(
+      "{} {}", main.built, b.device() == engine.device() ? other.built : other.computed);
+  const Program program(
+      difference_script,
+      {.tensors = {{"a", a}, {"b", engine.upload(b).reshaped(a.shape(), a.layout())}}});
+  difference.arguments.reset();
+  if (difference.evaluator) difference.evaluator->invalidate();
+  compute(difference, engine, recipe_for(program, {}), identity);
+  return true;
+}
+
+void Lanes::summarise(const Lane& lane, std::optional<Shown>& shown) {
+  if (!shown || !shown->picture || shown->summary_current) return;
+  say_("Measuring");
+  shown->summary = std::make_shared<Summary>(summariser_(plane(lane), stop_));
+  shown->summary_current = true;
+}
+
+}  // namespace texelscope::document
