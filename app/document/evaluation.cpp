@@ -96,9 +96,12 @@ class Evaluation::Worker {
     Recipe recipe = recipe_for(*result_.program, request_.wishes);
     auto moved = moved_param(recipe.program, request_.text, request_.options);
     if (!moved || !lanes_.is_prepared(lanes_.main, recipe)) return false;
-    if (lanes_.main.evaluator->statistics().run_ms > 5) return false;  // `preview` saves more
+    const Engine& engine = engine_for(request_.wishes.backend);
+    const bool large =
+        !result_.main || result_.main->width * result_.main->height >= preview_pixels;
+    if (large && engine.device() == Device::cpu) return false;  // `preview` saves more
     recipe.arguments.params[moved->index] = std::move(moved->values);
-    show(engine_for(request_.wishes.backend), recipe);
+    show(engine, recipe);
     publish();
     return true;
   }

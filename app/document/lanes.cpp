@@ -9,8 +9,7 @@
 namespace texelscope::document {
 namespace {
 
-constexpr std::int64_t table_elements = 65536;    // up to here a value is also copied to the host
-constexpr std::int64_t preview_pixels = 500'000;  // from here a drag on the CPU shows a part first
+constexpr std::int64_t table_elements = 65536;  // up to here a value is also copied to the host
 
 // Exact where float32 would not be, and zero where both sides hold the same NaN or infinity.
 constexpr const char* difference_script =

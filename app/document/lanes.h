@@ -7,6 +7,9 @@
 
 namespace texelscope::document {
 
+/// From here, a drag on the CPU shows the visible part first.
+inline constexpr std::int64_t preview_pixels = 500'000;
+
 /// One evaluator, kept for as long as only its arguments change.
 struct Lane {
   std::string identity;
