@@ -70,8 +70,8 @@ class Textures : public Panel {
       Thumbnail& thumbnail = kept[tensor.storage()];
       if (!thumbnail) thumbnail = thumbnails_[tensor.storage()];
       if (!thumbnail) {
-        thumbnail =
-            context.renderer.make_texture(document::thumbnail(tensor, static_cast<int>(px(64))));
+        const auto side = static_cast<int>(px(64) * ImGui::GetIO().DisplayFramebufferScale.x);
+        thumbnail = context.renderer.make_texture(document::thumbnail(tensor, side));
       }
     }
     thumbnails_ = std::move(kept);

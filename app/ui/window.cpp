@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <cstdlib>
 #include <utility>
 
@@ -24,10 +26,21 @@ namespace {
       "draws the viewer to a file");
 }
 
+/// The environment's lavapipe, for one, draws only to X11, which most Wayland desktops also serve.
+bool can_use_wayland() {
+  if (!std::getenv("WAYLAND_DISPLAY")) return false;
+  std::uint32_t count = 0;
+  vkEnumerateInstanceExtensionProperties(nullptr, &count, nullptr);
+  std::vector<VkExtensionProperties> extensions(count);
+  vkEnumerateInstanceExtensionProperties(nullptr, &count, extensions.data());
+  return !std::getenv("DISPLAY") || std::ranges::any_of(extensions, [](const auto& extension) {
+    return std::string_view(extension.extensionName) == "VK_KHR_wayland_surface";
+  });
+}
+
 struct Glfw {
   Glfw() {
-    // Trying Wayland where there is none prints a complaint.
-    if (!std::getenv("WAYLAND_DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+    if (!can_use_wayland()) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     glfwInitVulkanLoader(vkGetInstanceProcAddr);
     if (!glfwInit() || glfwGetPlatform() == GLFW_PLATFORM_NULL) fail("there is no display");
   }
@@ -53,6 +66,8 @@ Window open_window() {
     float scale = 1;
     glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &room_x, &room_y);
     glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    // Wayland does not say how much its panels and a title bar take.
+    if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND) scale /= 0.9F;
     width = std::clamp(static_cast<int>(static_cast<float>(room_x) / scale), 640, width);
     height = std::clamp(static_cast<int>(static_cast<float>(room_y) / scale), 400, height);
   }
@@ -69,7 +84,10 @@ Window open_window() {
 rendering::GpuOptions gpu_options(GLFWwindow* window) {
   std::uint32_t count = 0;
   const char** names = glfwGetRequiredInstanceExtensions(&count);
-  if (!names) fail("no Vulkan driver can draw to this display");
+  if (!names) {
+    throw Error("no Vulkan driver can draw to this display",
+                "install your GPU's Vulkan driver or Mesa's; on Wayland, Xwayland will also do");
+  }
   rendering::GpuOptions options{
       {names, names + count}, [window](VkInstance instance) {
         VkSurfaceKHR surface = nullptr;
@@ -102,13 +120,59 @@ bool input_pending() {
   return !ImGui::GetCurrentContext()->InputEventsQueue.empty() || ImGui::IsAnyMouseDown();
 }
 
-void run_loop(GLFWwindow* window, Interface& interface, Workbench& workbench) {
+/// Tells reasons to draw from GLFW's other wake-ups. On Wayland every frame causes one of those.
+class News {
+ public:
+  explicit News(GLFWwindow* window) : window_(window) {
+    glfwSetWindowUserPointer(window, this);
+    const auto hear = [](GLFWwindow* from, auto...) { of(from).fresh_ = true; };
+    glfwSetWindowRefreshCallback(window, hear);
+    glfwSetFramebufferSizeCallback(window, hear);
+    glfwSetWindowContentScaleCallback(window, hear);
+    glfwSetWindowIconifyCallback(window, hear);
+    glfwSetDropCallback(window, [](GLFWwindow* from, int count, const char** paths) {
+      of(from).dropped.assign(paths, paths + count);
+    });
+  }
+
+  /// From any thread.
+  void post() {
+    fresh_ = true;
+    glfwPostEmptyEvent();
+  }
+
+  /// Whether there was any within that time.
+  bool await(double seconds) {
+    const double end = glfwGetTime() + seconds;
+    for (double left = seconds; left > 0; left = end - glfwGetTime()) {
+      std::isinf(left) ? glfwWaitEvents() : glfwWaitEventsTimeout(left);
+      if (fresh_.exchange(false) || !dropped.empty() || glfwWindowShouldClose(window_) ||
+          !ImGui::GetCurrentContext()->InputEventsQueue.empty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  std::vector<std::filesystem::path> dropped;
+
+ private:
+  static News& of(GLFWwindow* window) {
+    return *static_cast<News*>(glfwGetWindowUserPointer(window));
+  }
+
+  GLFWwindow* window_;
+  std::atomic<bool> fresh_ = false;
+};
+
+void run_loop(GLFWwindow* window, News& news, Interface& interface, Workbench& workbench) {
   // ImGui lays some things out from the frame before, and shows a tooltip once the pointer rests.
-  constexpr double pauses[] = {0.008, 0.008, 0.3, 0.2, 0.008};
+  constexpr double pauses[] = {0.008, 0.008, 0.3, 0.2, 0.008, INFINITY};
   std::string title;
   for (std::size_t quiet = 0; !workbench.closed();) {
     if (glfwWindowShouldClose(window)) workbench.ask_to_close();
     glfwSetWindowShouldClose(window, GLFW_FALSE);
+    workbench.drop(std::exchange(news.dropped, {}));
     ImGui_ImplGlfw_NewFrame();
     interface.set_scale(display_scale(window) * workbench.context().magnification);
     workbench.update();
@@ -121,18 +185,13 @@ void run_loop(GLFWwindow* window, Interface& interface, Workbench& workbench) {
 
     const bool hidden = glfwGetWindowAttrib(window, GLFW_ICONIFIED);
     if (input_pending() || (!hidden && (workbench.context().playing || !drawn))) {
-      glfwWaitEventsTimeout(0.008);
+      news.await(0.008);
       quiet = 0;
     } else if (!hidden && workbench.animating()) {
-      glfwWaitEventsTimeout(0.1);
+      news.await(0.1);
       quiet = 0;
-    } else if (quiet < std::size(pauses)) {
-      const double start = glfwGetTime();
-      glfwWaitEventsTimeout(pauses[quiet]);
-      quiet = glfwGetTime() - start < pauses[quiet] ? 0 : quiet + 1;
     } else {
-      glfwWaitEvents();
-      quiet = 0;
+      quiet = news.await(pauses[quiet]) ? 0 : quiet + 1;
     }
   }
   workbench.session().close();
@@ -151,12 +210,9 @@ void run_viewer(const ViewerOptions& options) {
   const rendering::Gpu gpu(gpu_options(window.get()));
   Interface interface;
   const InputFeed feed(window.get());
-  Workbench workbench(gpu, options, {glfwPostEmptyEvent, document::UserState::default_folder()});
-  glfwSetWindowUserPointer(window.get(), &workbench);
-  glfwSetDropCallback(window.get(), [](GLFWwindow* from, int count, const char** paths) {
-    static_cast<Workbench*>(glfwGetWindowUserPointer(from))->drop({paths, paths + count});
-  });
-  run_loop(window.get(), interface, workbench);
+  News news(window.get());
+  Workbench workbench(gpu, options, {[&] { news.post(); }, document::UserState::default_folder()});
+  run_loop(window.get(), news, interface, workbench);
 }
 
 }  // namespace texelscope::ui
