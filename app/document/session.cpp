@@ -186,31 +186,34 @@ void Session::open(Document document) {
   if (!document_.path().empty()) files_.watch(document_.path());
 }
 
-void Session::open(std::vector<fs::path> files, ScriptOptions options) {
-  const std::string label = "Opening " + files.front().filename().string();
-  jobs_.start("open", label,
-              [this, files = std::move(files), options = std::move(options),
-               load = script_options().loader, before = document_.text()](Job&) -> Finish {
-                return [this, before, file = files.front(),
-                        next = open_files(files, options, load)] {
+void Session::open_later(const fs::path& file, std::function<Document()> read, Finish then) {
+  const std::string name = file.filename().string();
+  jobs_.start("open", "Opening " + name,
+              [this, name, read = std::move(read), then = std::move(then),
+               before = document_.text()](Job&) -> Finish {
+                return [this, name, then, before, next = read()] {
                   if (document_.text() != before && document_.unsaved()) {
-                    notice = {fmt::format("{} was not opened, to keep what you typed meanwhile.",
-                                          file.filename().string()),
-                              true};
+                    notice = {name + " was not opened, to keep what you typed meanwhile.", true};
                     return;
                   }
                   open(next);
-                  remember(file);
+                  then();
                 };
               });
 }
 
+void Session::open(std::vector<fs::path> files, ScriptOptions options) {
+  const fs::path first = files.front();
+  open_later(
+      first,
+      [files = std::move(files), options = std::move(options), load = script_options().loader] {
+        return open_files(files, options, load);
+      },
+      [this, first] { remember(first); });
+}
+
 void Session::open_example(const fs::path& path) {
-  try {
-    open(example_document(path));
-  } catch (const Error& error) {
-    notice = {error.what(), true};
-  }
+  open_later(path, [path] { return example_document(path); }, [this] { example_ = opened_; });
 }
 
 void Session::restore_orphan() {

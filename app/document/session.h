@@ -67,6 +67,8 @@ class Session {
   /// In the background. On failure the current document stays.
   void open(std::vector<std::filesystem::path> files, ScriptOptions options = {});
   void open_example(const std::filesystem::path& path);
+  /// Whether the document came from `open_example`.
+  bool is_example() const { return example_ == opened_; }
   void restore_orphan();
   void close();
 
@@ -100,6 +102,7 @@ class Session {
     std::string bytes;
     std::uint64_t document;
   };
+  void open_later(const std::filesystem::path& file, std::function<Document()> read, Finish then);
   void start_saving();
   void finish_saving(const std::string& problem);
   void remember(const std::filesystem::path& file);
@@ -118,6 +121,7 @@ class Session {
   std::optional<Line> line_, sent_line_;
   Wishes sent_wishes_;
   std::uint64_t opened_ = 0, file_changes_ = 0, sent_ = 0, sent_revision_ = 0, kept_revision_ = 0;
+  std::uint64_t example_ = 0;
   bool must_send_ = false, answer_is_near_ = false;
   std::string compiled_ahead_;
   std::vector<Save> saves_;  // the first is being written

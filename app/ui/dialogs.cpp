@@ -21,7 +21,7 @@ class Question : public Dialog {
       : title_(std::move(title)), text_(std::move(text)), answers_(std::move(answers)) {}
 
   std::string title() const override { return title_; }
-  ImVec2 size() const override { return {480, 0}; }
+  ImVec2 size() const override { return {520, 0}; }
 
   bool draw(Context& context) override {
     paragraph(text_);
@@ -183,7 +183,9 @@ void open_files(Context& context, std::vector<fs::path> files) {
 
 void drop_files(Context& context, std::vector<fs::path> files) {
   const document::Document& document = context.session.document();
-  const bool untouched = document.path().empty() && !document.unsaved();
+  // Whoever picks an example and then drops an image most likely wants to try the one on the other.
+  const bool untouched =
+      document.path().empty() && !document.unsaved() && !context.session.is_example();
   if (untouched || std::ranges::any_of(files, document::is_script)) {
     return open_files(context, std::move(files));
   }

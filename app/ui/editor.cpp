@@ -4,6 +4,7 @@
 #include <imgui_internal.h>
 
 #include <cmath>
+#include <utility>
 
 #include "app/ui/script_keys.h"
 
@@ -45,6 +46,11 @@ class Editor : public Panel {
     mark("Script", ImGui::GetWindowPos(), ImGui::GetWindowPos() + ImGui::GetWindowSize());
 
     const Document& document = context.session.document();
+    // In a newly opened file, F and R are for the picture.
+    if (std::exchange(opened_, context.session.opened()) != context.session.opened()) {
+      context.editor_focused = false;
+      glance_.reset();
+    }
     page_.lay_out(context);
     if (context.editor_focused && !text_box_active() &&
         !ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
@@ -52,7 +58,10 @@ class Editor : public Panel {
       ImGui::GetCurrentContext()->PlatformImeData.WantTextInput = true;
       const std::uint64_t revision = document.revision();
       keys_.read(context);
-      if (document.revision() != revision) end_glance(context);
+      if (document.revision() != revision) {
+        end_glance(context);
+        typed_under_ = ImGui::GetMousePos();
+      }
       page_.lay_out(context);
     }
     const float height = static_cast<float>(page_.layout().rows.size() + 3) * page_.cell().y;
@@ -73,13 +82,12 @@ class Editor : public Panel {
   /// A click where a variable is used may be meant only for the caret. So it views the variable
   /// until the next edit or click in the script, which brings back what was there before.
   struct Glance {
-    std::uint64_t document;
     std::optional<document::Selection> before, at;
   };
 
   void end_glance(Context& context) {
     auto& variable = context.session.wishes.variable;
-    if (glance_ && glance_->document == context.session.opened() && glance_->at == variable) {
+    if (glance_ && glance_->at == variable) {
       variable = glance_->before;
     }
     glance_.reset();
@@ -108,7 +116,9 @@ class Editor : public Panel {
     const bool over = ImGui::IsItemHovered();
     if (ImGui::IsMouseClicked(0) && !keys_.over_completions()) context.editor_focused = over;
     hovered_tag_ = -1;
-    if (!over && !ImGui::IsItemActive()) return;
+    // A pointer left resting on the script must not cover what is being typed with a tooltip.
+    if (io.MousePos != typed_under_ || ImGui::IsMouseClicked(0)) typed_under_.reset();
+    if (typed_under_ || (!over && !ImGui::IsItemActive())) return;
 
     const ImVec2 in =
         ImClamp((io.MousePos - page_.place(0, 0)) / page_.cell(), {-9, -9}, {1e6F, 1e7F});
@@ -133,6 +143,7 @@ class Editor : public Panel {
                                        : Caret{document::line_end(layout.text, at) + 1,
                                                document::line_start(layout.text, at)});
       document.end_group();
+      last_caret_ = document.caret();  // or the text would scroll from under the pointer
     } else if (selecting_ && ImGui::IsMouseDragging(0)) {
       document.set_caret({at, document.caret().anchor});
     } else if (selecting_ && !ImGui::IsMouseDown(0)) {
@@ -141,7 +152,7 @@ class Editor : public Panel {
       if (!variable || document.caret().at != document.caret().anchor) return;
       const auto before = context.session.wishes.variable;
       view(context, variable->variable);
-      if (!stays) glance_ = {context.session.opened(), before, context.session.wishes.variable};
+      if (!stays) glance_ = {before, context.session.wishes.variable};
     } else if (!ImGui::IsMouseDown(0) && variable) {
       offer_to_view(
           context, variable->variable,
@@ -166,6 +177,8 @@ class Editor : public Panel {
   bool selecting_ = false;
   int hovered_tag_ = -1;
   std::optional<Glance> glance_;
+  std::optional<ImVec2> typed_under_;
+  std::uint64_t opened_ = 0;
 };
 
 }  // namespace

@@ -46,6 +46,18 @@ TEST(Canvas, ShowsExactValuesThatNoFloatCouldHold) {
   EXPECT_THAT(user.screen(), Shows("9007199254741001"));
 }
 
+TEST(Canvas, DrawsAGridBetweenPixelsOnlyWhenZoomedIn) {
+  User user("size(20, 20)\nout = 0 * x * y");
+  const auto brightest_between_two_pixels = [&] {
+    const ImVec2 edge = user.pixel(9.5, 9);
+    return std::max(
+        {user.colour(edge - ImVec2(1, 0)), user.colour(edge), user.colour(edge + ImVec2(1, 0))})[0];
+  };
+  EXPECT_GT(brightest_between_two_pixels(), 20);
+  user.press(ImGuiKey_Minus);
+  EXPECT_EQ(brightest_between_two_pixels(), 0);
+}
+
 TEST(Canvas, IsolatesExposesEncodesAndMapsValues) {
   User user("size(64, 64)\nout = vec(0.2, 0.1 + 0.2 * floor(x / 32), 0 * y)");
   user.click("R");
@@ -93,6 +105,17 @@ TEST(Canvas, ShowsTablesPlotsAndSlices) {
   EXPECT_THAT(user.colour_of(3, 3), IsColour(0, 0, 0));
   user.click(user.find("Slice axis 0", {0.95F, 0.5F}));
   EXPECT_THAT(user.colour_of(3, 3), IsColour(204, 204, 204));
+}
+
+TEST(Canvas, LeavesNothingBehindWhenThePictureMovesOrShrinks) {
+  User user("size(200, 100)\nout = 1 + 0 * x * y");
+  const ImVec2 spot = user.pixel(20, 20);
+  EXPECT_THAT(user.colour(spot), IsColour(255, 255, 255));
+  user.drag(user.pixel(100, 50), user.pixel(150, 50));
+  EXPECT_THAT(user.colour(spot), IsColour(16, 16, 16));
+  user.press(ImGuiKey_F);
+  user.rewrite("size(50, 100)\nout = 1 + 0 * x * y");
+  EXPECT_THAT(user.colour(spot), IsColour(16, 16, 16));
 }
 
 TEST(Canvas, ShowsAResultWiderThanAnyVulkanImageDownToItsPixels) {

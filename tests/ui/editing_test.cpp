@@ -96,6 +96,16 @@ TEST(Editor, ClickingAUseViewsThatValueUntilTheNextEditOrClick) {
   EXPECT_THAT(user.screen(), AllOf(Shows("b  ×"), Shows("45")));
 }
 
+TEST(Editor, AClickOnTheLowestLineLeavesItUnderThePointer) {
+  std::string script = "a = 11\n";
+  for (int line = 0; line < 40; ++line) script += "out = a + 1\n";
+  User user(script);
+  const float top = user.character(1, 1).y;
+  user.click(ImVec2(user.character(1, 7).x, user.find("Script", {0, 1}).y - 15));
+  EXPECT_EQ(user.character(1, 1).y, top);
+  EXPECT_THAT(user.screen(), Shows("11"));
+}
+
 TEST(Params, EachStepOfADragShowsTheValueThatTheScriptHolds) {
   User user(grey);
   user.pull(user.find("k"));

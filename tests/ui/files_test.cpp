@@ -157,12 +157,19 @@ TEST(Export, WritesTheChosenFormatAndDepth) {
 
 TEST(Gallery, OpensAnExampleAsACopy) {
   User user("out = 1");
+  user.click("Script");
   user.click("Examples");
   user.photograph("gallery");
   user.click("Address modes");
   EXPECT_EQ(user.script(), read_file("assets/examples/address_modes.texel"));
   EXPECT_TRUE(user.session().document().path().empty());
   EXPECT_FALSE(user.session().result().error);
+  user.press(ImGuiKey_R);
+  EXPECT_EQ(user.view().isolate, 0) << "the script kept the keys";
+
+  user.viewer.workbench().drop({"assets/charts/tile.png"});
+  user.viewer.settle();
+  EXPECT_THAT(user.screen(), AllOf(HasSubstr("|Replace "), Shows("Open on its own")));
 }
 
 TEST(Reloading, FollowsInputsAndTheScriptButNeverOverUnsavedEdits) {
