@@ -217,6 +217,7 @@ void Session::open_example(const fs::path& path) {
 }
 
 void Session::restore_orphan() {
+  if (!orphan_) return;  // it was deleted while this waited for a save
   const Draft draft = *std::exchange(orphan_, {});
   std::string on_disk;
   try {

@@ -7,6 +7,13 @@
 
 #include "tests/support/gpu.h"
 
+#ifdef __SANITIZE_ADDRESS__
+// Lavapipe has LLVM make one of these for each shader that it compiles, and never frees it.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:llvm::JITEventListener::createIntelJITEventListener";
+}
+#endif
+
 namespace texelscope::test {
 namespace {
 
@@ -18,6 +25,8 @@ class Holder : public testing::Environment {
  private:
   void SetUp() override {
     rendering::add_environment_drivers();
+    // What lavapipe's globals point to would look leaked once it was unloaded.
+    setenv("VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1", 0);
     // The layer cannot see CUDA's half of a shared semaphore.
     if (!why_no_gpu().empty()) setenv("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true", 0);
   }
