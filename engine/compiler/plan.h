@@ -25,6 +25,8 @@ enum Varies : std::uint8_t { by_slab = 1, by_row = 2, by_column = 4, on_device =
 
 inline constexpr int max_channels = 4;
 
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
 struct Instruction {
   enum class Kind : std::uint8_t {
     constant,

@@ -23,7 +23,7 @@ using graph::Op;
 
 // The trip count is plainly a whole number of vectors, so the loop over `i` has no tail.
 #define TEXELSCOPE_LANES(lanes) \
-  _Pragma("GCC ivdep") for (int i = 0, end = ((lanes) + lane_group - 1) & -lane_group; i < end; ++i)
+  _Pragma("GCC ivdep") for (int i = 0, end = whole_groups(lanes); i < end; ++i)
 
 template <class T>
 HWY_INLINE T lane(const void* from, int i) {
@@ -185,7 +185,7 @@ void fill_block(void* out, std::uint64_t bits, DType type, int lanes) {
   const hwy::HWY_NAMESPACE::ScalableTag<std::uint8_t> bytes;
   const auto pattern =
       BitCast(bytes, Set(words, lane_bytes(type) == 8 ? bits : (bits & 0xFFFFFFFF) * 0x100000001));
-  const std::size_t end = lane_bytes(type) * ((lanes + lane_group - 1) & -lane_group);
+  const std::size_t end = lane_bytes(type) * whole_groups(lanes);
   for (std::size_t at = 0; at < end; at += Lanes(bytes))
     Store(pattern, bytes, static_cast<std::uint8_t*>(out) + at);
 }

@@ -15,6 +15,7 @@ namespace texelscope::cpu {
 inline constexpr int block_lanes = 256;
 /// Registers hold a multiple of this many lanes, so arithmetic needs no loop for the last few.
 inline constexpr int lane_group = 16;
+constexpr int whole_groups(int lanes) { return (lanes + lane_group - 1) & -lane_group; }
 
 /// A bool takes 32 bits in a register.
 template <class T>

@@ -11,13 +11,12 @@ namespace texelscope::cpu {
 namespace {
 
 using compiler::column_loop;
+using compiler::divide_up;
 using compiler::slab_loop;
 using Reduces = compiler::Kernel::Reduces;
 
 constexpr std::int64_t tile_elements = 1 << 15;
 constexpr std::int64_t most_parts = 1 << 12;
-
-std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 // Combines `count` runs of `width` elements into the first, in pairs, which keeps sums accurate.
 void fold(Accumulate accumulate, std::byte* data, std::int64_t count, std::int64_t width,

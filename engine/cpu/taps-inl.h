@@ -43,8 +43,6 @@ struct Taps {
   bool interpolates;
 };
 
-HWY_INLINE int whole_groups(int lanes) { return (lanes + lane_group - 1) & -lane_group; }
-
 template <class Coord, class Real>
 HWY_NOINLINE void locate_all(const Coord* HWY_RESTRICT x, Address address, int size,
                              int* HWY_RESTRICT index, Real* HWY_RESTRICT fraction, int lanes) {

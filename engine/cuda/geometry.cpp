@@ -8,22 +8,39 @@
 namespace texelscope::cuda {
 namespace {
 
+using compiler::divide_up;
 using compiler::Instruction;
 using Reduces = compiler::Kernel::Reduces;
 
 constexpr std::int64_t grid_limit = 65535;  // in y and z
 constexpr std::int64_t reduction_blocks = 2048;
-
-std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+constexpr int sample_cost = 40;  // in additions
 
 // Whether neighbouring rows read neighbouring memory that the columns' order does not follow.
-bool reads_scattered(const compiler::Kernel& kernel) {
-  return std::ranges::any_of(kernel.instructions, [&](const Instruction& instruction) {
-    if (!(instruction.varies & compiler::by_column)) return false;
-    return instruction.kind == Instruction::Kind::sample ||
-           (instruction.kind == Instruction::Kind::load &&
-            std::abs(instruction.step) > 4 * compiler::max_channels);
-  });
+bool is_scattered(const Instruction& instruction) {
+  if (!(instruction.varies & compiler::by_column)) return false;
+  return instruction.kind == Instruction::Kind::sample ||
+         (instruction.kind == Instruction::Kind::load &&
+          std::abs(instruction.step) > 4 * compiler::max_channels);
+}
+
+// Whether its only scattered reads are short filters that stay on one row of texels, as a resize's
+// do. Adjacent columns then share the work along the other axes.
+bool samples_along_rows(const compiler::Kernel& kernel) {
+  const auto by_column = [&](compiler::ValueId id) {
+    return (kernel.instructions[id].varies & compiler::by_column) != 0;
+  };
+  int samples = 0;
+  for (const Instruction& instruction : kernel.instructions) {
+    if (!is_scattered(instruction)) continue;
+    const auto& sampler = instruction.sampler;
+    if (instruction.kind == Instruction::Kind::load || ++samples > 1 || sampler.antialias ||
+        sampler.filter > kernels::Filter::nearest ||
+        std::ranges::any_of(compiler::SampleOperands(instruction).coordinates.subspan(1),
+                            by_column))
+      return false;
+  }
+  return true;
 }
 
 int choose_width(const compiler::Kernel& kernel, std::span<const compiler::Buffer> buffers) {
@@ -33,6 +50,7 @@ int choose_width(const compiler::Kernel& kernel, std::span<const compiler::Buffe
     if (!(instruction.varies & compiler::by_column)) continue;
     if (instruction.kind == Instruction::Kind::operation)
       cost += graph::describe(instruction.op).cost;
+    if (instruction.kind == Instruction::Kind::sample) cost += sample_cost;
     if (instruction.kind != Instruction::Kind::load) continue;
     cost += instruction.count;
     if (instruction.step == instruction.count) {
@@ -43,7 +61,7 @@ int choose_width(const compiler::Kernel& kernel, std::span<const compiler::Buffe
     if (kernel.reduces == Reduces::nothing)
       widest = std::max(widest, result.values.size() * size_of(buffers[result.buffer].dtype));
   }
-  if (kernel.reduces == Reduces::rows || reads_scattered(kernel)) return 1;
+  if (kernel.reduces == Reduces::rows || !samples_along_rows(kernel)) return 1;
   // Unrolling a long body gains nothing, and takes long to compile.
   const std::int64_t most = cost < 24 ? 16 : cost < 160 ? 4 : 1;
   const auto wanted = static_cast<std::int64_t>(16 / std::gcd<std::size_t>(16, widest));
@@ -51,7 +69,8 @@ int choose_width(const compiler::Kernel& kernel, std::span<const compiler::Buffe
 }
 
 // Streaming likes long rows. Where rows share texels, a tile keeps them in the first-level cache.
-std::array<std::int64_t, 2> choose_block(const compiler::Kernel& kernel, std::int64_t across) {
+std::array<std::int64_t, 2> choose_block(const compiler::Kernel& kernel, std::int64_t across,
+                                         int width) {
   constexpr std::int64_t warp = 32;
   const auto rows = kernel.extent[compiler::row_loop];
   const auto& instructions = kernel.instructions;
@@ -66,7 +85,9 @@ std::array<std::int64_t, 2> choose_block(const compiler::Kernel& kernel, std::in
   const auto loads = std::ranges::count(instructions, Instruction::Kind::load, &Instruction::kind);
   if (kernel.reduces == Reduces::nothing && rows >= 16) {
     if (std::ranges::any_of(instructions, many_taps)) return {8, 16};
-    if (reads_scattered(kernel) || loads >= std::ssize(kernel.reads) + 2) return {16, 8};
+    if (width > 1 && std::ranges::any_of(instructions, is_scattered)) return {warp, 4};
+    if (std::ranges::any_of(instructions, is_scattered) || loads >= std::ssize(kernel.reads) + 2)
+      return {16, 8};
   }
   const std::int64_t threads = kernel.reduces == Reduces::nothing ? 128 : block_threads;
   std::int64_t x = threads;
@@ -81,7 +102,7 @@ Geometry choose_geometry(const compiler::Kernel& kernel,
   Geometry geometry{.width = choose_width(kernel, buffers)};
   const auto [slabs, rows, columns] = kernel.extent;
   const std::int64_t threads_across = columns / geometry.width;
-  const auto [x, y] = choose_block(kernel, threads_across);
+  const auto [x, y] = choose_block(kernel, threads_across, geometry.width);
   std::array grid = {divide_up(threads_across, x), divide_up(rows, y), std::int64_t{1}};
 
   if (kernel.reduces == Reduces::nothing) {
