@@ -7,14 +7,20 @@
 
 #include "engine/core/files.h"
 #include "engine/runtime/program.h"
+#include "tests/support/sanitizers.h"
 
 namespace texelscope::test {
 
+/// Under the sanitizers, only one that samples and one that reduces.
 inline std::vector<std::filesystem::path> example_files() {
   std::vector<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::directory_iterator("assets/examples"))
     files.push_back(entry.path());
   std::ranges::sort(files);
+  if (sanitized) {
+    std::erase_if(
+        files, [](const auto& file) { return file.stem() != "swirl" && file.stem() != "inertia"; });
+  }
   return files;
 }
 

@@ -8,6 +8,7 @@
 
 #include "tests/inspect/examples.h"
 #include "tests/support/backends.h"
+#include "tests/support/sanitizers.h"
 
 namespace texelscope::test {
 namespace {
@@ -104,7 +105,7 @@ TEST_P(Explaining, HasTapsThatSumToTheEvaluatorsPixelForEverySampler) {
                     "out = sample({}, 2.3 * x - 0.4 * y - 4.1, 2.7 * y - 3.3, {})",
                     std::string_view(options).contains("like") ? "raw" : "img", options));
     const Tensor whole = engine().evaluate(program).to_host();
-    for (int i = 0; i < 4; ++i) {
+    for (int i = 0; i < (sanitized ? 1 : 4); ++i) {
       const auto x = static_cast<std::int64_t>(random() % 9),
                  y = static_cast<std::int64_t>(random() % 7);
       const auto explanation = at(program, {x, y});

@@ -11,6 +11,7 @@
 #include "engine/core/files.h"
 #include "engine/io/load.h"
 #include "tests/support/backends.h"
+#include "tests/support/sanitizers.h"
 
 namespace texelscope::test {
 namespace {
@@ -61,8 +62,8 @@ TEST(Match, RanksFirstTheTrueSettingsOfOpenCvPyTorchAndSciPy) {
                 reference.bytes());
     const auto script = fmt::format("size(18, 14)\nimg = load('{}{}.npy', normalize={})\n{}", cases,
                                     texture, type == "uint8" ? "True" : "False", call);
+    if (++count % 50 != 0 && sanitized) continue;
     const auto result = match(script, {reference}, {});
-    ++count;
     found += ranks_first(result, truth);
     if (!ranks_first(result, truth))
       misses += fmt::format("{}: {} {}: {} {}\n", count, texture, truth,
@@ -70,7 +71,7 @@ TEST(Match, RanksFirstTheTrueSettingsOfOpenCvPyTorchAndSciPy) {
   }
   fmt::print("{} of {} ranked first\n{}", found, count, misses);
   EXPECT_EQ(count, 100);
-  EXPECT_GE(found, 95);
+  EXPECT_GE(found, sanitized ? 2 : 95);
 }
 
 TEST(Match, FindsEachKindOfConventionAndWritesAScriptThatHasIt) {
@@ -88,7 +89,7 @@ TEST(Match, FindsEachKindOfConventionAndWritesAScriptThatHasIt) {
       {"linear_to_srgb(sample(srgb_to_linear(img), {}))",
        "decode the texture from sRGB, encode the output as sRGB"},
       {"uint8(sample(img, {}) * 255)", "truncate to 8 bits"}};
-  for (const auto& [theirs, words] : kinds) {
+  for (const auto& [theirs, words] : std::span(kinds).last(sanitized ? 2 : std::size(kinds))) {
     const Candidate best = matching(theirs).candidates.at(0);
     std::string said = best.options;
     for (const auto& change : best.changes) said += ", " + change;
@@ -123,10 +124,12 @@ TEST(Match, FindsNoneForUnrelatedImages) {
   std::mt19937 random(5);
   Tensor noise({30, 40, 3}, "", DType::uint8);
   for (std::int64_t i = 0; i < noise.size(); ++i) noise.data<std::uint8_t>()[i] = random() % 256;
-  for (const auto& found :
-       {match(head + "sample(img, " + warp + ")", {noise, true}, {}), matching("vec(u, v, u * v)"),
-        matching("sample(load('assets/charts/chart.png').rgb, x * 9, y * 9)"),
-        matching("zeros((30, 40, 3)) + 0.25")}) {
+  std::vector all = {match(head + "sample(img, " + warp + ")", {noise, true}, {})};
+  for (const auto* theirs : {"vec(u, v, u * v)", "zeros((30, 40, 3)) + 0.25",
+                             "sample(load('assets/charts/chart.png').rgb, x * 9, y * 9)"}) {
+    if (!sanitized) all.push_back(matching(theirs));
+  }
+  for (const auto& found : all) {
     EXPECT_THAT(found.verdict, StartsWith("No match")) << found.candidates[0].script;
     EXPECT_FALSE(found.candidates[0].matches());
   }

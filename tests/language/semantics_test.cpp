@@ -5,6 +5,7 @@
 
 #include "engine/core/files.h"
 #include "tests/support/backends.h"
+#include "tests/support/sanitizers.h"
 
 namespace texelscope {
 namespace {
@@ -139,17 +140,14 @@ TEST_P(Language, SamplingFindsNamedAxes) {
 }
 
 TEST_P(Language, ALongSumIsAccurateAndRepeats) {
-#ifdef __SANITIZE_ADDRESS__
-  const double count = 1e6;
-#else
-  const double count = 1e8;
-#endif
+  const double count = test::sanitized ? 1e5 : 1e8;
   // Adding 0.1 in float32 would stall at 2^21.
   auto evaluator =
       engine().prepare(Program(fmt::format("sum(float32(arange({:.0f}) & 1) * 0.1)", count)));
   const double total = evaluator.run()[0].at({});
   EXPECT_EQ(total, static_cast<float>(count / 2 * 0.1F));
-  auto noise = engine().prepare(Program("sum(random((700, 900), dtype=float64) - 0.5)"));
+  auto noise = engine().prepare(Program(
+      fmt::format("sum(random(({}, 900), dtype=float64) - 0.5)", test::sanitized ? 80 : 700)));
   const double first = noise.run()[0].at({});
   for (int run = 0; run < 5; ++run) {
     noise.invalidate();
@@ -158,9 +156,7 @@ TEST_P(Language, ALongSumIsAccurateAndRepeats) {
 }
 
 TEST_P(Language, ArraysHoldMoreThanTwoToThe31Elements) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "too slow under the sanitizers";
-#endif
+  if (test::sanitized) GTEST_SKIP() << "it is too slow under the sanitizers";
   const Program program(
       "a = uint8(arange(32769))[:, None] + uint8(arange(65537)); b = a[::-1, ::-1][:2, :2]");
   auto evaluator = engine().prepare(program, {{"a"}, {"b"}});

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "tests/sampling/harness.h"
+#include "tests/support/sanitizers.h"
 
 namespace texelscope::test {
 namespace {
@@ -32,14 +33,14 @@ RUN_ON_EACH_BACKEND(Antialias);
 
 TEST_P(Antialias, TheCheckerboardFloorIsAtLeastTenDecibelsCloser) {
   for (const int square : {2, 16}) {
-    const double closer = gain(fmt::format(R"(size(192, 108)
+    const double closer = gain(fmt::format(R"(size({1}, 108)
 i = arange(256) // {0}; board = float32((i[:, None] + i) % 2)
 def warp(x, y, smooth):
     depth = 400 * {0} / (y + 2)
     side = (x - 96) * depth / 120
     return sample(board, side * 0.955 - depth * 0.296, side * 0.296 + depth * 0.955, address='wrap', antialias=smooth)
 )",
-                                           square));
+                                           square, sanitized ? 2 : 192));
     std::cout << "squares of " << square << " texels: " << closer << " dB closer\n";
     EXPECT_GE(closer, 10);
   }
@@ -49,10 +50,10 @@ TEST_P(Antialias, EveryAddressModeShrinksCleanlyAtOddSizes) {
   const Tensors noise = {{"t", random_texels({45, 67, 2}, DType::uint8, 1)}};
   for (const auto* mode : {"clamp", "wrap", "mirror", "reflect101", "mirror_once", "border"}) {
     const auto scene = fmt::format(
-        "size(40, 30); t = load('t', address='{}', border=(1, 0.25))\n"
+        "size({}, 30); t = load('t', address='{}', border=(1, 0.25))\n"
         "def warp(x, y, smooth): return sample(t, 7 * x + 2 * y - 130, 6 * y - x - 50, "
         "antialias=smooth)\n",
-        mode);
+        sanitized ? 16 : 40, mode);
     EXPECT_GE(gain(scene, noise), 12) << mode;
   }
 }

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "tests/sampling/harness.h"
+#include "tests/support/sanitizers.h"
 
 namespace texelscope::test {
 namespace {
@@ -177,7 +178,8 @@ RUN_ON_EACH_BACKEND(Exact);
 TEST_P(Exact, EveryModeFilterConventionRankAndTypeMatchesTheReference) {
   constexpr std::uint32_t combinations = 3 * 6 * 6 * 6 * dtype_count;
   // Each is a kernel to compile, so a GPU takes a stride that shares no factor with the counts.
-  for (std::uint32_t n = 0; n < combinations && !HasFailure(); n += on_gpu() ? 37 : 1) {
+  for (std::uint32_t n = 0; n < combinations && !HasFailure();
+       n += on_gpu() || sanitized ? 37 : 1) {
     std::mt19937 random(n);
     Case c{.channels = 1 + static_cast<std::int64_t>(random() % 5),
            .type = static_cast<DType>(n / 648),

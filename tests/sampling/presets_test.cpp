@@ -9,6 +9,7 @@
 #include "engine/io/load.h"
 #include "engine/runtime/internal.h"
 #include "tests/sampling/harness.h"
+#include "tests/support/sanitizers.h"
 
 namespace texelscope::test {
 namespace {
@@ -29,7 +30,7 @@ class Presets : public WithImages {
     int line = 0;
     for (double border = 0; list >> texture >> coords >> address >> filter >> border; ++line) {
       const auto row = rows[texture]++;
-      if (on_gpu() && line % 7 > 1) continue;  // each is a kernel to compile
+      if ((on_gpu() || sanitized) && line % 7 > 1) continue;  // on a GPU, each must compile
       const Tensors inputs = {{"t", recording(texture)}, {"p", recording(texture + "." + coords)}};
       const Numbers all = elements(recording(fmt::format("{}.{}", library, texture)));
       const Shape& points = inputs[1].second.shape();

@@ -14,6 +14,7 @@
 #include "engine/runtime/internal.h"
 #include "tests/sampling/harness.h"
 #include "tests/support/gpu.h"
+#include "tests/support/sanitizers.h"
 
 namespace texelscope::test {
 namespace {
@@ -66,7 +67,7 @@ class TextureUnit : public WithImages {
     const float scale = type == DType::int8 ? 127 : type == DType::int16 ? 32767 : 1;
     for (int n = 0; n < 16; ++n) {
       const bool linear = n % 2 == 1;
-      if (is_signed(type) && !linear) continue;
+      if ((is_signed(type) && !linear) || (sanitized && n % 5 != 0)) continue;
       const auto script = fmt::format(
           "p = load('p')[{}]; border = float32([0.25, 0.5, 0.7, 1][:{}]) * {}\n"
           "float32(sample(load('t'), {}coords='{}', address='{}', filter='{}', border=border, "
