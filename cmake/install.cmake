@@ -37,9 +37,9 @@ install(EXPORT texelscope NAMESPACE texelscope:: FILE texelscope-config.cmake
 write_basic_package_version_file(texelscope-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/texelscope-config-version.cmake DESTINATION lib/cmake/texelscope)
 
-foreach(header texelscope.h core/diagnostic.h core/dtype.h core/script.h core/shape.h core/tensor.h
-               io/load.h io/save.h runtime/dlpack.h runtime/engine.h runtime/program.h
-               runtime/texture.h)
+foreach(header texelscope.h core/diagnostic.h core/dtype.h core/policy.h core/script.h
+               core/shape.h core/tensor.h io/load.h io/save.h runtime/dlpack.h runtime/engine.h
+               runtime/program.h runtime/texture.h)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES engine/${header} DESTINATION include/texelscope/${folder})
 endforeach()

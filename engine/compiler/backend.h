@@ -20,7 +20,13 @@ class Executable {
   virtual ~Executable() = default;
   /// Returns, with the milliseconds taken, once the results are whole. Allocates nothing.
   virtual double run(std::span<const Launch> launches, const std::stop_token& stop) = 0;
-  int compiled = 0;  // kernels that no cache held
+  /// Whether an interpreter stands in for compiled kernels.
+  virtual bool interpreted() const { return false; }
+  /// Waits for kernels that are compiling in the background. Throws Error or Cancelled.
+  virtual void await_kernels(const std::stop_token& /*stop*/) {}
+
+  int compiled = 0;          // kernels that no cache held
+  double background_ms = 0;  // spent on them after loading returned
 };
 
 /// Safe to use from several threads at once.

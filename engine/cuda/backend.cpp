@@ -1,25 +1,79 @@
-// What lasts from one plan to the next: loaded kernels, and uploaded files.
+// What lasts from one plan to the next, and whether a plan waits for its kernels.
 #include "engine/cuda/backend.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for_each.h>
 
-#include <atomic>
 #include <map>
 #include <mutex>
 
-#include "engine/cuda/executable.h"
-#include "engine/cuda/kernel_cache.h"
+#include "engine/cuda/interpreter.h"
 #include "engine/cuda/memory.h"
+#include "engine/cuda/modules.h"
 
 namespace texelscope::cuda {
 namespace {
 
-constexpr std::size_t most_modules = 256;
+// A plan's kernels, as text.
+struct Sources {
+  explicit Sources(const compiler::Plan& plan) {
+    for (int k = 0; k < std::ssize(plan.kernels); ++k)
+      texts.insert(kernels.emplace_back(emit(plan, k)).text);
+  }
+
+  std::unique_ptr<compiler::Executable> link(int ordinal, const Modules::Loaded& loaded,
+                                             const compiler::Plan& plan,
+                                             std::span<const Tensor> buffers) const {
+    check(cudaSetDevice(ordinal), "choosing the device");
+    std::vector<LoadedKernel> all;
+    for (const auto& source : kernels) all.push_back({source, loaded.modules.at(source.text)});
+    auto executable = std::make_unique<Executable>(ordinal, std::move(all), plan, buffers);
+    executable->compiled = loaded.compiled;
+    return executable;
+  }
+
+  std::vector<KernelSource> kernels;
+  Modules::Texts texts;
+};
+
+// The interpreter, and from the first run that finds them ready, the compiled kernels.
+class Relay final : public compiler::Executable {
+ public:
+  using Link = std::function<std::unique_ptr<compiler::Executable>(const Modules::Loaded&)>;
+
+  Relay(std::unique_ptr<Interpreter> interpreter, Modules::Pending pending, Link link)
+      : runner_(std::move(interpreter)), pending_(std::move(pending)), link_(std::move(link)) {}
+  ~Relay() override { pending_.stop.request_stop(); }
+
+  double run(std::span<const compiler::Launch> launches, const std::stop_token& stop) override {
+    if (pending_.ready()) await_kernels(stop);
+    return runner_->run(launches, stop);
+  }
+
+  bool interpreted() const override { return runner_->interpreted(); }
+
+  void await_kernels(const std::stop_token& stop) override {
+    if (!interpreted()) return;
+    while (!pending_.ready(std::chrono::milliseconds(1))) {
+      if (stop.stop_requested()) throw Cancelled();
+    }
+    runner_ = link_(pending_.result.get());
+    compiled = runner_->compiled;
+    background_ms = pending_.result.get().milliseconds;
+  }
+
+ private:
+  std::unique_ptr<compiler::Executable> runner_;
+  Modules::Pending pending_;
+  Link link_;
+};
 
 class Backend final : public compiler::Backend {
  public:
-  explicit Backend(DeviceInfo device) : device_(std::move(device)) { select(); }
+  Backend(DeviceInfo device, Kernels policy)
+      : device_(std::move(device)), policy_(policy), modules_(device_) {
+    select();
+    if (policy == Kernels::interpreted_first) modules_.load_later({make_steps({}).interpreter});
+  }
 
   Device device() const override { return Device::cuda; }
   std::string name() const override { return device_.name; }
@@ -50,18 +104,28 @@ class Backend final : public compiler::Backend {
   }
 
   void precompile(const compiler::Plan& plan, const std::stop_token& stop) override {
-    int compiled = 0;
-    load_kernels(plan, compiled, stop);
+    modules_.load(Sources(plan).texts, stop);
   }
 
   std::unique_ptr<compiler::Executable> load(const compiler::Plan& plan,
                                              std::span<const Tensor> buffers,
                                              const std::stop_token& stop) override {
-    int compiled = 0;
-    auto executable = std::make_unique<Executable>(
-        device_.ordinal, load_kernels(plan, compiled, stop), plan, buffers);
-    executable->compiled = compiled;
-    return executable;
+    select();
+    if (policy_ == Kernels::interpreted) {
+      PlanSteps steps = make_steps(plan);
+      Module module = modules_.load({steps.interpreter}, stop).modules.begin()->second;
+      return std::make_unique<Interpreter>(device_, std::move(steps), module, plan, buffers);
+    }
+    const Sources sources(plan);
+    auto link = [sources, ordinal = device_.ordinal, &plan,
+                 buffers](const Modules::Loaded& loaded) {
+      return sources.link(ordinal, loaded, plan, buffers);
+    };
+    if (auto interpreter = stand_in(sources, plan, buffers)) {
+      return std::make_unique<Relay>(std::move(interpreter), modules_.load_later(sources.texts),
+                                     std::move(link));
+    }
+    return link(modules_.load(sources.texts, stop));
   }
 
   double copy(const Tensor& from, const Tensor& to) override {
@@ -75,60 +139,25 @@ class Backend final : public compiler::Backend {
   }
 
  private:
-  struct Loaded {
-    Module module;
-    std::uint64_t last_use;
-  };
-
   void select() const { check(cudaSetDevice(device_.ordinal), "starting the device"); }
 
-  std::optional<Module> recall(const std::string& text) {
-    const std::scoped_lock lock(modules_mutex_);
-    const auto found = modules_.find(text);
-    if (found == modules_.end()) return std::nullopt;
-    found->second.last_use = ++clock_;
-    return found->second.module;
-  }
-
-  void remember(const std::string& text, const Module& module) {
-    const std::scoped_lock lock(modules_mutex_);
-    modules_.emplace(text, Loaded{module, ++clock_});
-    if (modules_.size() <= most_modules) return;
-    modules_.erase(std::ranges::min_element(
-        modules_, {}, [](const auto& entry) { return entry.second.last_use; }));
-  }
-
-  std::vector<LoadedKernel> load_kernels(const compiler::Plan& plan, int& compiled,
-                                         const std::stop_token& stop) {
-    std::vector<KernelSource> sources;
-    std::map<std::string, std::optional<Module>> distinct;
-    for (int k = 0; k < std::ssize(plan.kernels); ++k)
-      distinct[sources.emplace_back(emit(plan, k)).text];
-    std::atomic<int> count = 0;
-    tbb::parallel_for_each(distinct, [&](auto& entry) {
-      auto& [text, module] = entry;
-      module = recall(text);
-      if (module) return;
-      const auto cached = cache_.get(text, device_.architecture, stop);
-      count += cached.compiled;
-      select();
-      remember(text, module.emplace(cached.cubin));
-    });
-    compiled = count;
-    select();
-    std::vector<LoadedKernel> kernels;
-    for (auto& source : sources) {
-      Module module = *distinct[source.text];
-      kernels.push_back({std::move(source), std::move(module)});
-    }
-    return kernels;
+  /// None unless it would spare a wait.
+  std::unique_ptr<Interpreter> stand_in(const Sources& sources, const compiler::Plan& plan,
+                                        std::span<const Tensor> buffers) {
+    if (policy_ != Kernels::interpreted_first) return nullptr;
+    PlanSteps steps = make_steps(plan);
+    if (!steps.quick) return nullptr;
+    if (steps.special) modules_.preload(steps.interpreter);  // for the next edit, if not this one
+    const auto cached = [&](const std::string& text) { return modules_.find(text).has_value(); };
+    if (std::ranges::all_of(sources.texts, cached)) return nullptr;
+    const auto module = modules_.find(steps.interpreter);
+    if (!module) return nullptr;
+    return std::make_unique<Interpreter>(device_, std::move(steps), *module, plan, buffers);
   }
 
   DeviceInfo device_;
-  KernelCache cache_;
-  std::mutex modules_mutex_;
-  std::map<std::string, Loaded> modules_;  // by source
-  std::uint64_t clock_ = 0;
+  Kernels policy_;
+  Modules modules_;
   std::mutex uploads_mutex_;
   std::map<std::weak_ptr<Storage>, std::weak_ptr<Storage>, std::owner_less<>>
       uploads_;  // by host storage
@@ -136,8 +165,8 @@ class Backend final : public compiler::Backend {
 
 }  // namespace
 
-std::shared_ptr<compiler::Backend> make_backend(const DeviceInfo& device) {
-  return std::make_shared<Backend>(device);
+std::shared_ptr<compiler::Backend> make_backend(const DeviceInfo& device, Kernels policy) {
+  return std::make_shared<Backend>(device, policy);
 }
 
 }  // namespace texelscope::cuda

@@ -149,17 +149,12 @@ Body::Expression Body::operation(const Instruction& instruction) {
     return type == instruction.type ? expressions_[in[0]]
                                     : Expression{converted(text(in[0]), type, instruction.type)};
   }
-  if (type == DType::float32 && (instruction.op == Op::sin || instruction.op == Op::cos)) {
-    headers.insert("trigonometry");
-    return {fmt::format("{}({})", instruction.op == Op::sin ? "sine" : "cosine", text(in[0]))};
-  }
   // Signed integers must wrap, which C++'s operators do not promise.
   const bool may_overflow = is_signed(type) && row.typing == graph::Typing::same;
   if (row.symbol.empty() || may_overflow) {
-    headers.insert("arithmetic");
-    const auto target =
-        instruction.op == Op::cast ? fmt::format("<{}>", type_name(instruction.type)) : "";
-    return {fmt::format("{}{}({})", row.function, target, list(in))};
+    const auto function = function_name(instruction.op, type, instruction.type);
+    headers.insert(function.ends_with("sine") ? "trigonometry" : "arithmetic");
+    return {fmt::format("{}({})", function, list(in))};
   }
   if (in.size() == 1) return {"-" + operand(in[0], 0), 2};
   const int binding = row.symbol == "*" || row.symbol == "/"   ? 1

@@ -3,7 +3,6 @@
 
 #include <map>
 
-#include "engine/cuda/device.h"
 #include "engine/cuda/memory.h"
 
 namespace texelscope::cuda {
@@ -21,6 +20,10 @@ TimedStream::TimedStream() {
 
 void TimedStream::start() const {
   check(cudaEventRecord(events_[0].get(), get()), "starting a run");
+}
+
+void TimedStream::launch(const void* function, dim3 grid, dim3 block, void** arguments) const {
+  check(cudaLaunchKernel(function, grid, block, arguments, 0, get()), "launching a kernel");
 }
 
 double TimedStream::finish() const {
@@ -85,9 +88,7 @@ double Executable::run(std::span<const compiler::Launch> launches, const std::st
           call.arguments[i] = textures_[launch.kernel].object(parameter.index);
         }
       }
-      check(cudaLaunchKernel(call.function, call.grid, call.block, call.addresses.data(), 0,
-                             stream_.get()),
-            "launching a kernel");
+      stream_.launch(call.function, call.grid, call.block, call.addresses.data());
     }
   }
   const double milliseconds = stream_.finish();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/compiler/backend.h"
+#include "engine/cuda/device.h"
 #include "engine/cuda/emit.h"
 #include "engine/cuda/module.h"
 #include "engine/cuda/textures.h"
@@ -14,6 +15,7 @@ class TimedStream {
   TimedStream();
   cudaStream_t get() const { return stream_.get(); }
   void start() const;
+  void launch(const void* function, dim3 grid, dim3 block, void** arguments) const;
   /// Waits for the work since start(), and returns its milliseconds.
   double finish() const;
 

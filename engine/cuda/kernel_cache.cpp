@@ -36,24 +36,33 @@ fs::path KernelCache::default_folder() {
 KernelCache::KernelCache(fs::path folder, std::uintmax_t byte_limit)
     : folder_(std::move(folder)), byte_limit_(byte_limit) {}
 
+fs::path KernelCache::path_of(const std::string& source, const std::string& architecture) const {
+  static const std::string compiler = digest(compiler_identity());
+  return folder_ / (digest(compiler + architecture + source) += extension);
+}
+
+std::optional<std::string> KernelCache::find(const std::string& source,
+                                             const std::string& architecture) const {
+  const fs::path path = path_of(source, architecture);
+  std::error_code error;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), error);
+  if (!fs::is_regular_file(path, error)) return std::nullopt;
+  try {
+    const std::string bytes = read_file(path);
+    std::string cubin = bytes.substr(std::min(digest_size, bytes.size()));
+    if (!cubin.empty() && bytes.starts_with(digest(cubin))) return cubin;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it will be compiled again
+  }
+  return std::nullopt;
+}
+
 KernelCache::Entry KernelCache::get(const std::string& source, const std::string& architecture,
                                     const std::stop_token& stop) const {
-  static const std::string compiler = digest(compiler_identity());
-  const fs::path path = folder_ / (digest(compiler + architecture + source) += extension);
-  std::error_code error;
-  if (fs::last_write_time(path, fs::file_time_type::clock::now(), error);
-      fs::is_regular_file(path, error)) {
-    try {
-      const std::string bytes = read_file(path);
-      std::string cubin = bytes.substr(std::min(digest_size, bytes.size()));
-      if (!cubin.empty() && bytes.starts_with(digest(cubin))) return {std::move(cubin), false};
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is compiled again below
-    }
-  }
+  if (auto cubin = find(source, architecture)) return {std::move(*cubin), false};
   Entry entry{compile(source, {architecture}, stop).cubin, true};
   try {
     fs::create_directories(folder_);
-    replace_file(path, digest(entry.cubin) + entry.cubin);
+    replace_file(path_of(source, architecture), digest(entry.cubin) + entry.cubin);
     trim();
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the next run compiles too
   }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <stop_token>
 #include <string>
 
@@ -25,8 +26,11 @@ class KernelCache {
   };
   Entry get(const std::string& source, const std::string& architecture,
             const std::stop_token& stop = {}) const;
+  /// The cubin, if it is there and whole.
+  std::optional<std::string> find(const std::string& source, const std::string& architecture) const;
 
  private:
+  std::filesystem::path path_of(const std::string& source, const std::string& architecture) const;
   void trim() const;
 
   std::filesystem::path folder_;

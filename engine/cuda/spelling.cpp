@@ -93,6 +93,15 @@ std::string literal(graph::Scalar value, DType type) {
   return type == DType::float32 ? text + "f" : text;
 }
 
+std::string function_name(graph::Op op, DType operand, DType result) {
+  using graph::Op;
+  if (operand == DType::float32 && op == Op::sin) return "sine";
+  if (operand == DType::float32 && op == Op::cos) return "cosine";
+  const auto function = graph::describe(op).function;
+  return op == Op::cast ? fmt::format("{}<{}>", function, type_name(result))
+                        : std::string(function);
+}
+
 std::string initializer(const kernels::Sampler& sampler) {
   constexpr const char* filters[] = {"linear",  "nearest",  "cubic",
                                      "bspline", "mitchell", "lanczos3"};

@@ -11,6 +11,8 @@ namespace texelscope::cuda {
 std::string_view type_name(DType type);
 /// A literal of the register type `type`.
 std::string literal(graph::Scalar value, DType type);
+/// The function of kernels/ for an operation between register types.
+std::string function_name(graph::Op op, DType operand, DType result);
 /// The members of a kernels::Sampler, as designated initialisers.
 std::string initializer(const kernels::Sampler& sampler);
 

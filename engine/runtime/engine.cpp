@@ -63,6 +63,7 @@ const std::vector<Tensor>& Evaluator::run(const Arguments& arguments, const std:
   state.current = false;
   statistics_.run_ms = state.executable->run(state.launches, stop);
   state.current = true;
+  note_compiling();
   return state.outputs;
 }
 
@@ -70,12 +71,24 @@ const std::vector<Tensor>& Evaluator::run() { return run(state_->program.argumen
 
 void Evaluator::invalidate() { state_->current = false; }
 
-Engine::Engine(BackendKind kind, int ordinal) {
+void Evaluator::await_kernels(const std::stop_token& stop) {
+  state_->executable->await_kernels(stop);
+  note_compiling();
+}
+
+void Evaluator::note_compiling() {
+  compiler::Executable& executable = *state_->executable;
+  statistics_.interpreted = executable.interpreted();
+  statistics_.compiled = executable.compiled;
+  statistics_.compile_ms += std::exchange(executable.background_ms, 0);
+}
+
+Engine::Engine(BackendKind kind, int ordinal, Kernels kernels) {
   if (kind != BackendKind::cpu) {
     const auto [devices, why_none] = cuda::list_devices();
     const auto device = std::ranges::find(devices, ordinal, &cuda::DeviceInfo::ordinal);
     if (device != devices.end()) {
-      backend_ = cuda::make_backend(*device);
+      backend_ = cuda::make_backend(*device, kernels);
     } else if (kind == BackendKind::cuda) {
       throw DeviceError(devices.empty() ? fmt::format("there is no CUDA device: {}", why_none)
                                         : fmt::format("there is no CUDA device {}", ordinal),
@@ -124,7 +137,8 @@ Evaluator Engine::prepare_request(const Program& program, const Request& request
   state->executable = backend_->load(plan, state->buffers, stop);
 
   Statistics statistics{.kernels = static_cast<int>(plan.kernels.size()),
-                        .compiled = state->executable->compiled};
+                        .compiled = state->executable->compiled,
+                        .interpreted = state->executable->interpreted()};
   for (const auto& kernel : plan.kernels) {
     state->values.emplace_back(kernel.instructions.size());
     state->previous.reserve(kernel.instructions.size());

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "../core/policy.h"
 #include "program.h"
 
 namespace texelscope {
@@ -43,6 +44,7 @@ struct Statistics {
   int kernels = 0;
   int compiled = 0;             // how many of them were in neither cache
   std::size_t bytes_moved = 0;  // each kernel's inputs and outputs, counted once
+  bool interpreted = false;     // an interpreter stands in for the compiled kernels
 };
 
 /// Compiled kernels and their buffers. Use it from one thread at a time.
@@ -57,6 +59,10 @@ class Evaluator {
   /// Makes the next run launch every kernel: for timing, or after writing into an input tensor
   /// that is on the engine's device.
   void invalidate();
+  /// With Kernels::interpreted_first, waits until runs can use the compiled kernels. Without this,
+  /// the first run that finds them ready changes over, which allocates once. Throws Error or
+  /// Cancelled; the compiling goes on until the evaluator is destroyed.
+  void await_kernels(const std::stop_token& stop = {});
   const Statistics& statistics() const { return statistics_; }
 
   Evaluator(Evaluator&&) noexcept;
@@ -67,6 +73,7 @@ class Evaluator {
   friend class Engine;
   struct State;
   Evaluator(std::unique_ptr<State> state, Statistics statistics);
+  void note_compiling();
 
   std::unique_ptr<State> state_;
   Statistics statistics_;
@@ -77,7 +84,8 @@ class Engine {
  public:
   /// `automatic` takes CUDA if there is a device. `cuda` without one throws DeviceError.
   /// `ordinal` is the CUDA device's number.
-  explicit Engine(BackendKind kind = BackendKind::automatic, int ordinal = 0);
+  explicit Engine(BackendKind kind = BackendKind::automatic, int ordinal = 0,
+                  Kernels kernels = Kernels::compiled);
 
   Device device() const;
   /// "NVIDIA H200", or "CPU (AVX2, 16 threads)".

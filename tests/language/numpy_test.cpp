@@ -8,6 +8,7 @@
 
 #include "engine/core/files.h"
 #include "tests/support/backends.h"
+#include "tests/support/sanitizers.h"
 
 namespace texelscope {
 namespace {
@@ -95,13 +96,17 @@ class NumPy : public test::OnEachBackend {};
 RUN_ON_EACH_BACKEND(NumPy);
 
 TEST_P(NumPy, RandomProgramsGiveTheSameShapeTypeAndValues) {
-#ifdef __SANITIZE_ADDRESS__
-  const int count = 300;
-#else
-  const int count = GetParam() == BackendKind::cpu ? 2500 : 200;
-#endif
+  const int count = GetParam() == BackendKind::cpu && !test::sanitized ? 2500 : 200;
   for_each_case(
       count, [](const Case& next) { expect_agreement(evaluate(next.script, next.options), next); });
+}
+
+TEST(Interpreter, RandomProgramsAgreeWithNumPy) {
+  REQUIRE_GPU();
+  for_each_case(2500, [](const Case& next) {
+    const Program program(next.script, next.options);
+    expect_agreement(test::interpreting_engine().evaluate(program).to_host(), next);
+  });
 }
 
 TEST_P(NumPy, TheTableOfLanguageCasesPasses) {
@@ -134,7 +139,7 @@ TEST(Printing, TensorsReadAsNumPyPrintsThem) {
 }
 
 TEST(GeneratedKernels, ThoseOfRandomProgramsCompile) {
-  for_each_case(60, [](const Case& next) {
+  for_each_case(test::sanitized ? 10 : 60, [](const Case& next) {
     test::expect_kernels_compile(Program(next.script, next.options));
   });
 }

@@ -16,6 +16,11 @@ const Engine& shared_engine(BackendKind kind) {
   return cuda;
 }
 
+const Engine& interpreting_engine() {
+  static const Engine engine(BackendKind::cuda, 0, Kernels::interpreted);
+  return engine;
+}
+
 std::vector<double> elements(const Tensor& tensor) {
   const Tensor host = tensor.to_host();
   std::vector<double> all(host.size());

@@ -10,6 +10,8 @@ namespace texelscope::test {
 
 /// One engine of each kind serves every test, so that they share compiled kernels.
 const Engine& shared_engine(BackendKind kind);
+/// On the GPU, with its interpreter alone.
+const Engine& interpreting_engine();
 
 /// The elements in row-major order.
 std::vector<double> elements(const Tensor& tensor);
