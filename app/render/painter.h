@@ -133,7 +133,7 @@ class Painter {
       const std::array rgba{part(swap_red_blue_ ? 2 : 0), part(1), part(swap_red_blue_ ? 0 : 2),
                             1.F};
       commands->clearAttachments(
-          vk::ClearAttachment{vk::ImageAspectFlagBits::eColor, 0, vk::ClearColorValue(rgba)},
+          vk::ClearAttachment{vk::ImageAspectFlagBits::eColor, 0, {vk::ClearColorValue{rgba}}},
           vk::ClearRect{{{from.x, from.y}, {size.x, size.y}}, 0, 1});
     }
     commands->endRendering();

@@ -144,12 +144,14 @@ class News {
   /// Whether there was any within that time.
   bool await(double seconds) {
     const double end = glfwGetTime() + seconds;
-    for (double left = seconds; left > 0; left = end - glfwGetTime()) {
+    double left = seconds;
+    while (left > 0) {
       std::isinf(left) ? glfwWaitEvents() : glfwWaitEventsTimeout(left);
       if (fresh_.exchange(false) || !dropped.empty() || glfwWindowShouldClose(window_) ||
           !ImGui::GetCurrentContext()->InputEventsQueue.empty()) {
         return true;
       }
+      left = end - glfwGetTime();
     }
     return false;
   }

@@ -1,5 +1,6 @@
 #include "tests/render/validated_gpu.h"
 
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -25,12 +26,14 @@ class Holder : public testing::Environment {
  private:
   void SetUp() override {
     rendering::add_environment_drivers();
-    // What lavapipe's globals point to would look leaked once it was unloaded.
-    setenv("VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1", 0);
     // The layer cannot see CUDA's half of a shared semaphore.
     if (!why_no_gpu().empty()) setenv("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true", 0);
   }
-  void TearDown() override { gpu.reset(); }
+  void TearDown() override {
+    // What lavapipe's globals point to would look leaked if it were unloaded.
+    dlopen("libvulkan_lvp.so", RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+    gpu.reset();
+  }
 };
 
 // GoogleTest owns it.
