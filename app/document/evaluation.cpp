@@ -76,6 +76,10 @@ class Evaluation::Worker {
     if (wishes.moving) return;
     lanes_.visible = {};
     screen_.tidy();
+    if (!result_.interpreted) return;
+    lanes_.finish_compiling(lanes_.main);
+    show(engine, recipe);
+    publish();
   }
 
   const Program& checked_program() {
@@ -113,8 +117,9 @@ class Evaluation::Worker {
     result_.files = request_.files;
     result_.engine = engine;
     result_.device_name = engine.device_name();
-    result_.compile_ms = lanes_.main.evaluator->statistics().compile_ms;
-    result_.run_ms = lanes_.main.evaluator->statistics().run_ms;
+    result_.compile_ms = lanes_.main.statistics.compile_ms;
+    result_.run_ms = lanes_.main.statistics.run_ms;
+    result_.interpreted = lanes_.main.statistics.interpreted;
     if (!request_.wishes.reference) forget_comparison({});
     result_.answered = request_.id;
   }
@@ -132,7 +137,7 @@ class Evaluation::Worker {
     if (!engine) {
       say("Starting");
       if (kind != BackendKind::cpu) lanes_.cuda_device = screen_.cuda_device();
-      engine.emplace(kind, lanes_.cuda_device);
+      engine.emplace(kind, lanes_.cuda_device, screen_.kernels());
     }
     return *engine;
   }
@@ -140,7 +145,7 @@ class Evaluation::Worker {
   /// Shows the pixels on the screen, and goes on to the rest if the movement pauses.
   void preview(const Engine& engine, const Recipe& recipe) {
     if (!result_.main || !lanes_.show_visible(engine, recipe, *result_.main)) return;
-    result_.run_ms = lanes_.visible.evaluator->statistics().run_ms;
+    result_.run_ms = lanes_.visible.statistics.run_ms;
     result_.answered = request_.id;
     publish();
 

@@ -58,15 +58,28 @@ void Lanes::compute(Lane& lane, const Engine& engine, const Recipe& recipe,
     Evaluator evaluator = engine.prepare(recipe.program, {recipe.output}, stop_);
     lane = {.identity = identity, .evaluator = std::move(evaluator), .built = ++clock_};
     ++prepared;
-    compiled += lane.evaluator->statistics().compiled;
   } else if (lane.holds(recipe.arguments)) {
     return;
   }
   say_("Evaluating");
-  lane.arguments.reset();
-  lane.value = lane.evaluator->run(recipe.arguments, stop_).front();
-  lane.arguments = recipe.arguments;
+  run(lane, recipe.arguments);
   lane.computed = ++clock_;
+}
+
+void Lanes::run(Lane& lane, Arguments arguments) {
+  lane.arguments.reset();
+  lane.value = lane.evaluator->run(arguments, stop_).front();
+  lane.arguments = std::move(arguments);
+  compiled += lane.evaluator->statistics().compiled - lane.statistics.compiled;
+  lane.statistics = lane.evaluator->statistics();
+}
+
+void Lanes::finish_compiling(Lane& lane) {
+  if (!lane.statistics.interpreted) return;
+  say_("Compiling");
+  lane.evaluator->await_kernels(stop_);
+  lane.evaluator->invalidate();
+  run(lane, *lane.arguments);
 }
 
 display::Plane Lanes::plane(const Lane& lane) const {

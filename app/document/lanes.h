@@ -18,6 +18,7 @@ struct Lane {
   Tensor value;
   std::uint64_t built = 0, computed = 0, shown = 0;  // readings of one clock
   Slices slices{};
+  Statistics statistics{};  // as of the run that gave `value`
 
   bool holds(const Arguments& wanted) const {
     return arguments && arguments->params == wanted.params && arguments->time == wanted.time;
@@ -35,6 +36,8 @@ class Lanes {
   /// Whether `recipe` differs from what `lane` last computed in its arguments at most.
   bool is_prepared(const Lane& lane, const Recipe& recipe) const;
   void compute(Lane& lane, const Engine& engine, const Recipe& recipe);
+  /// If the interpreter gave the value, waits for the kernels and times them. The bits stay.
+  void finish_compiling(Lane& lane);
   void show(Lane& lane, std::optional<Shown>& place);
   /// Computes only the pixels on the screen, as `shown`'s detail. False if that would save little.
   bool show_visible(const Engine& engine, Recipe recipe, Shown& shown);
@@ -48,6 +51,7 @@ class Lanes {
 
  private:
   void compute(Lane& lane, const Engine& engine, const Recipe& recipe, const std::string& identity);
+  void run(Lane& lane, Arguments arguments);
   display::Plane plane(const Lane& lane) const;
 
   Screen& screen_;

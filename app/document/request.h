@@ -23,6 +23,8 @@ class Screen {
   virtual ~Screen() = default;
   /// The CUDA device to compute on.
   virtual int cuda_device() = 0;
+  /// Whether to show a picture before its kernels are compiled.
+  virtual Kernels kernels() const = 0;
   /// As rendering::PicturePool's functions. One thread calls these two.
   virtual PicturePointer make(const display::Plane& plane, std::int64_t x, std::int64_t y,
                               std::int64_t step) = 0;
@@ -135,6 +137,7 @@ struct Result {
   std::optional<Engine> engine;
   std::string device_name;
   double compile_ms = 0, run_ms = 0;
+  bool interpreted = false;  // `run_ms` is the interpreter's, as the kernels are still compiling
   /// Since the viewer started: evaluators that were made, and kernels that were compiled for them.
   int prepared = 0, compiled = 0;
 };

@@ -120,7 +120,7 @@ void Session::keep_draft() {
 
 void Session::compile_ahead() {
   if (wishes.moving || !result_.recipe || result_.engine->device() != Device::cuda) return;
-  if (!up_to_date() || result_.error) {
+  if (!up_to_date() || result_.error || result_.interpreted) {
     if (jobs_.running("ahead")) compiled_ahead_.clear();
     return jobs_.cancel("ahead");
   }

@@ -15,7 +15,7 @@ Offscreen::Offscreen(const rendering::Gpu& gpu, const ViewerOptions& options, Si
                     woken_ = true;
                     changed_.notify_all();
                   },
-                  std::move(setup.state_folder), setup.always_stage}) {
+                  std::move(setup.state_folder), setup.always_stage, setup.kernels}) {
   resize(window);
 }
 
@@ -69,7 +69,7 @@ void screenshot(const ViewerOptions& options, const std::filesystem::path& png, 
     throw Error(fmt::format("cannot draw a window of {}x{}", window.width, window.height),
                 fmt::format("each side must be from 1 to {}", gpu.info().image_limit));
   }
-  Offscreen viewer(gpu, options, window);
+  Offscreen viewer(gpu, options, window, {.kernels = Kernels::compiled});
   viewer.settle();
   const document::Session& session = viewer.workbench().session();
   viewer.save(png);

@@ -95,7 +95,10 @@ void draw_status_bar(Context& context, Canvas& canvas, double waiting) {
         why.empty() ? "CUDA writes into Vulkan's image and buffer. No frame crosses the host."
                     : "Each frame reaches Vulkan through host memory.");
   }
-  if (result.engine) {
+  if (result.interpreted) {
+    facts.emplace_back("interpreted " + milliseconds(result.run_ms),
+                       "The kernels are still compiling. They give the same values, faster.");
+  } else if (result.engine) {
     facts.emplace_back("compile " + milliseconds(result.compile_ms),
                        "Planning, compiling and loading the kernels");
     facts.emplace_back("evaluate " + milliseconds(result.run_ms), "The last run");

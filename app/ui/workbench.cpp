@@ -70,13 +70,15 @@ void rewind_modifiers() {
 
 class Workbench::Screen : public document::Screen {
  public:
-  Screen(const rendering::Gpu& gpu, bool always_stage) : pool(gpu, always_stage), gpu_(gpu) {}
+  Screen(const rendering::Gpu& gpu, const WorkbenchOptions& setup)
+      : pool(gpu, setup.always_stage), gpu_(gpu), kernels_(setup.kernels) {}
 
   int cuda_device() override {
     const cuda::DeviceList list = cuda::list_devices();
     const cuda::DeviceInfo* pair = rendering::paired_device(gpu_.info(), list);
     return pair ? pair->ordinal : 0;
   }
+  Kernels kernels() const override { return kernels_; }
   document::PicturePointer make(const display::Plane& plane, std::int64_t x, std::int64_t y,
                                 std::int64_t step) override {
     return pool.make(plane, x, y, step);
@@ -88,12 +90,13 @@ class Workbench::Screen : public document::Screen {
 
  private:
   const rendering::Gpu& gpu_;
+  Kernels kernels_;
 };
 
 Workbench::Workbench(const rendering::Gpu& gpu, const ViewerOptions& options,
                      const WorkbenchOptions& setup)
     : renderer_(gpu),
-      screen_(std::make_unique<Screen>(gpu, setup.always_stage)),
+      screen_(std::make_unique<Screen>(gpu, setup)),
       session_(*screen_, setup.wake, setup.state_folder),
       context_{session_, renderer_},
       editor_(make_editor()) {

@@ -11,6 +11,7 @@ struct WorkbenchOptions {
   std::function<void()> wake;
   std::filesystem::path state_folder = {};  // see document::UserState
   bool always_stage = false;                // see rendering::PicturePool
+  Kernels kernels = Kernels::interpreted_first;
 };
 
 /// Needs a current Interface.

@@ -161,7 +161,8 @@ class Bench {
   std::string measure(std::string_view name, int runs, const std::function<void(int)>& act) {
     const int compiled = result().compiled, prepared = result().prepared;
     const std::uint64_t allocations = viewer_.workbench().pictures().allocations();
-    std::vector<double> times, evaluations, compiles, draws;
+    std::vector<double> times, evaluations, compiles, draws, takeovers;
+    int interpreted = 0;
     for (int i = 0; i < runs; ++i) {
       act(i);
       const std::uint64_t revision = session().document().revision();
@@ -174,8 +175,14 @@ class Bench {
         done ? draws.push_back(since(drawing)) : viewer_.wait();
       }
       times.push_back(since(start));
-      compiles.push_back(result().prepared > prepared ? result().compile_ms : 0);
       evaluations.push_back(result().run_ms);
+      interpreted += result().interpreted;
+      while (result().interpreted && !result().error) {
+        viewer_.wait();
+        viewer_.frame();
+      }
+      takeovers.push_back(since(start));
+      compiles.push_back(result().prepared > prepared ? result().compile_ms : 0);
       check();
       if (session().document().revision() == revision)
         throw Error(fmt::format("{} edited nothing", name));
@@ -183,10 +190,12 @@ class Bench {
     return row(
         name, times,
         fmt::format(R"(, "compile_ms": {:.3f}, "draw_ms": {:.3f}, "evaluate_ms": {:.3f}, )"
-                    R"("kernels_compiled": {}, "evaluators_made": {}, "pictures_allocated": {})",
+                    R"("kernels_compiled": {}, "evaluators_made": {}, "pictures_allocated": {}, )"
+                    R"("interpreted": {}, "until_compiled_ms": {:.3f})",
                     median(compiles), median(draws), median(evaluations),
                     result().compiled - compiled, result().prepared - prepared,
-                    viewer_.workbench().pictures().allocations() - allocations));
+                    viewer_.workbench().pictures().allocations() - allocations, interpreted,
+                    median(takeovers)));
   }
 
   ui::Offscreen viewer_;
@@ -241,6 +250,10 @@ void run(const std::vector<std::string>& words, const std::filesystem::path& fol
   const rendering::Gpu gpu;
   std::vector<std::string> rows;
   std::optional<Engine> engine;
+  // The viewer does this in the background, the first time that it runs on a machine.
+  const auto start = Clock::now();
+  Engine(backend, 0, Kernels::interpreted).evaluate(Program("x"));
+  const double first_start = since(start);
   {
     Bench bench(gpu, {.text = swirl, .script = {.folder = folder}, .backend = backend}, window);
     engine = bench.result().engine;
@@ -248,6 +261,7 @@ void run(const std::vector<std::string>& words, const std::filesystem::path& fol
         fmt::format(R"(  "device": {:?}, "vulkan": {:?})", engine->device_name(), gpu.info().name),
         fmt::format(R"(  "image": "{}x{}", "window": "{}x{}")", size.width, size.height,
                     window.width, window.height),
+        row("start_and_compile_the_interpreter", {first_start}),
         bench.redraw(),
         bench.check_alone(),
         bench.slider(),

@@ -1,4 +1,6 @@
 // Looking at a result: the canvas, inspecting and comparing.
+#include <random>
+
 #include "tests/support/gpu.h"
 #include "tests/ui/user.h"
 
@@ -214,6 +216,27 @@ TEST(StatusBar, NamesTheDeviceTheSharingPathAndTheTimes) {
               Shows(why_no_gpu().empty() ? "External memory"
                                          : "Staging copy: results are computed on the CPU"));
   EXPECT_THAT(user.screen(), testing::ContainsRegex("compile [0-9.]+ ms.evaluate [0-9.]+ ms"));
+}
+
+TEST(StatusBar, SaysWhenAPictureIsInterpretedUntilItsKernelIsCompiled) {
+  REQUIRE_GPU();
+  Engine(BackendKind::cuda, 0, Kernels::interpreted).evaluate(Program("x"));
+  User user("size(8, 8)\nout = 0 * x * y");
+  // A kernel that no cache from an earlier run holds.
+  std::string zero = "(0 * x * y)";
+  for (int i = 0; i < 30; ++i) {
+    zero.insert(0, std::random_device()() % 2 ? "(u * " : "(v * ").push_back(')');
+  }
+  user.session().document().edit("size(8, 8)\nout = 0.2 + " + zero);
+  do {
+    user.viewer.frame();
+  } while (!user.session().up_to_date());
+  user.viewer.frame();
+  EXPECT_THAT(user.screen(), HasSubstr("|interpreted "));
+  EXPECT_THAT(user.colour(user.find("Picture")), IsColour(51, 51, 51));
+  user.viewer.settle();
+  EXPECT_THAT(user.screen(), AllOf(HasSubstr("|evaluate "), Not(HasSubstr("|interpreted "))));
+  EXPECT_THAT(user.colour(user.find("Picture")), IsColour(51, 51, 51));
 }
 
 TEST(CudaFailure, KeepsTheScriptAndOffersTheCpu) {
