@@ -233,10 +233,10 @@ TEST(StatusBar, SaysWhenAPictureIsInterpretedUntilItsKernelIsCompiled) {
   } while (!user.session().up_to_date());
   user.viewer.frame();
   EXPECT_THAT(user.screen(), HasSubstr("|interpreted "));
-  EXPECT_THAT(user.colour(user.find("Picture")), IsColour(51, 51, 51));
+  EXPECT_THAT(user.colour_of(3, 3), IsColour(51, 51, 51));
   user.viewer.settle();
   EXPECT_THAT(user.screen(), AllOf(HasSubstr("|evaluate "), Not(HasSubstr("|interpreted "))));
-  EXPECT_THAT(user.colour(user.find("Picture")), IsColour(51, 51, 51));
+  EXPECT_THAT(user.colour_of(3, 3), IsColour(51, 51, 51));
 }
 
 TEST(CudaFailure, KeepsTheScriptAndOffersTheCpu) {

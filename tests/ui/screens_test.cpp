@@ -18,6 +18,7 @@ TEST(TheManualsScreens, ShowWhatItSays) {
   user.click("Compare");
   user.click("Hardware vs exact");
   EXPECT_THAT(user.screen(), HasSubstr("|Max error 0.00"));
+  user.move({0, 0});
   user.photograph("viewer-compare");
 
   user.click("Go to the largest");

@@ -35,6 +35,7 @@ TEST(TheMatchTab, AppliesACandidateWithAClickButNotOverLaterEdits) {
   EXPECT_THAT(user.screen(), HasSubstr("|Exact match"));
   user.click("Apply candidate 1");
   EXPECT_EQ(user.script(), script + R"(, address="mirror", filter="mitchell"))");
+  user.move({0, 0});
   user.photograph("match");
 
   user.rewrite(script + ") * 1");
