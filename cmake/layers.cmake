@@ -62,7 +62,7 @@ std::span<const EmbeddedFile> @function@() {
   target_sources(${target} PRIVATE ${source})
   # ccache sees `.incbin` and always recompiles, so the bytes are never stale.
   set_source_files_properties(${source} TARGET_DIRECTORY ${target}
-                              PROPERTIES OBJECT_DEPENDS "${ARGN}")
+                              PROPERTIES OBJECT_DEPENDS "${ARGN}" SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # texelscope_tests(NAME FOLDERS folder... LIBRARIES library...): the program NAME_tests, from the
@@ -85,5 +85,5 @@ function(texelscope_hot target)
   if(NOT TEXELSCOPE_SANITIZE)
     target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
   endif()
-  set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+  set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD OFF)
 endfunction()

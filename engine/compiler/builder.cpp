@@ -12,8 +12,6 @@
 namespace texelscope::compiler {
 namespace {
 
-using Kind = Instruction::Kind;
-
 constexpr std::size_t max_instructions = 500'000;
 constexpr double narrow_limit = 0x1p31 - 0x1p22;  // leaves room for a loop's last stride
 constexpr std::uint64_t size_tag = 1;
@@ -83,7 +81,7 @@ ValueId Builder::constant(Scalar value, DType type, std::uint64_t tunable) {
 ValueId Builder::step(Op op, DType type, std::vector<ValueId> operands) {
   const Instruction& last = (*this)[operands.back()];
   // Widening an index first changes nothing, and 64-bit conversions are slow.
-  if (op == Op::cast && last.kind == Kind::operation && last.op == Op::cast &&
+  if (op == Op::cast && last.kind == Instruction::Kind::operation && last.op == Op::cast &&
       last.type == DType::int64 && (*this)[last.operands[0]].type == DType::int32 &&
       (*this)[last.operands[0]].varies == last.varies) {
     return type == DType::int32 ? last.operands[0] : step(op, type, last.operands);
@@ -91,11 +89,14 @@ ValueId Builder::step(Op op, DType type, std::vector<ValueId> operands) {
   std::vector<Scalar> values;
   for (const auto operand : operands) {
     const Instruction& from = (*this)[operand];
-    if (from.kind == Kind::constant && !from.tunable) values.push_back(from.value);
+    if (from.kind == Instruction::Kind::constant && !from.tunable) values.push_back(from.value);
   }
   if (values.size() == operands.size())
     return constant(graph::evaluate({op, type}, last.type, values), type);
-  return add({.kind = Kind::operation, .type = type, .operands = std::move(operands), .op = op});
+  return add({.kind = Instruction::Kind::operation,
+              .type = type,
+              .operands = std::move(operands),
+              .op = op});
 }
 
 ValueId Builder::operation(Op op, DType operand, DType result, std::vector<ValueId> operands) {
@@ -107,13 +108,16 @@ ValueId Builder::operation(Op op, DType operand, DType result, std::vector<Value
 
 ValueId Builder::select(ValueId condition, ValueId yes, ValueId no) {
   const Instruction& test = (*this)[condition];
-  if (test.kind == Kind::constant && !test.tunable) return test.value.as<bool>() ? yes : no;
+  if (test.kind == Instruction::Kind::constant && !test.tunable)
+    return test.value.as<bool>() ? yes : no;
   return yes == no ? yes : step(Op::where, (*this)[yes].type, {condition, yes, no});
 }
 
 ValueId Builder::component(ValueId of, int channel) {
-  return add(
-      {.kind = Kind::component, .type = (*this)[of].type, .operands = {of}, .index = channel});
+  return add({.kind = Instruction::Kind::component,
+              .type = (*this)[of].type,
+              .operands = {of},
+              .index = channel});
 }
 
 Index Builder::atom(ValueId id, std::int64_t low, std::int64_t high) {
@@ -128,7 +132,7 @@ Index Builder::atom(ValueId id, std::int64_t low, std::int64_t high) {
 
 Index Builder::loop(Loop which) {
   size(kernel_.extent[which]);
-  const ValueId id = add({.kind = Kind::loop,
+  const ValueId id = add({.kind = Instruction::Kind::loop,
                           .type = index_type(),
                           .index = which,
                           .varies = static_cast<std::uint8_t>(1 << which)});
@@ -231,7 +235,7 @@ ValueId Builder::device_value(const Index& index) {
   ValueId id = value(index);
   if ((*this)[id].varies) return id;
   if (index.is_constant()) id = constant((*this)[id].value, index_type(), size_tag);
-  return add({.kind = Kind::operation,
+  return add({.kind = Instruction::Kind::operation,
               .type = index_type(),
               .operands = {id},
               .op = Op::cast,
@@ -242,7 +246,7 @@ std::int64_t Builder::split_column(Index& index) {
   std::optional<ValueId> column;
   for (const auto& term : index.terms) {
     if (!((*this)[term.first].varies & by_column)) continue;
-    if ((*this)[term.first].kind != Kind::loop) return 0;
+    if ((*this)[term.first].kind != Instruction::Kind::loop) return 0;
     column = term.first;
   }
   return column ? index.terms.extract(*column).mapped() : 0;
@@ -265,7 +269,8 @@ void Builder::finish() {
     if (!needed[id]) continue;
     Instruction& instruction = instructions[id];
     for (auto& operand : instruction.operands) operand = moved[operand];
-    const bool reads = instruction.kind == Kind::load || instruction.kind == Kind::sample;
+    const bool reads = instruction.kind == Instruction::Kind::load ||
+                       instruction.kind == Instruction::Kind::sample;
     if (reads && !std::ranges::contains(kernel_.reads, instruction.index))
       kernel_.reads.push_back(instruction.index);
     std::swap(instructions[kept], instruction);

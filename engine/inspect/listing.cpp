@@ -18,8 +18,6 @@ namespace texelscope::inspect {
 namespace {
 
 using Lines = std::vector<ListingLine>;
-using ptx::TokenKind;
-using Kind = ptx::Statement::Kind;
 
 constexpr std::string_view cuda_keywords =
     " __global__ __launch_bounds__ __restrict__ auto bool const constexpr double extern float for"
@@ -65,12 +63,12 @@ Lines script_lines(std::string_view text) {
 
 Style style_of(const ptx::Token& token, Pane pane, bool opens_statement) {
   switch (token.kind) {
-    case TokenKind::comment: return Style::comment;
-    case TokenKind::string: return Style::string;
-    case TokenKind::number: return Style::number;
-    case TokenKind::reg: return Style::reg;
-    case TokenKind::directive: return pane == cuda_pane ? Style::plain : Style::string;
-    case TokenKind::word: break;
+    case ptx::TokenKind::comment: return Style::comment;
+    case ptx::TokenKind::string: return Style::string;
+    case ptx::TokenKind::number: return Style::number;
+    case ptx::TokenKind::reg: return Style::reg;
+    case ptx::TokenKind::directive: return pane == cuda_pane ? Style::plain : Style::string;
+    case ptx::TokenKind::word: break;
     default: return Style::plain;
   }
   if (pane == cuda_pane)
@@ -89,8 +87,8 @@ Lines code_lines(const std::vector<ptx::Token>& tokens, Pane pane) {
   for (const auto& token : tokens) {
     const Style style = style_of(token, pane, opens_statement);
     append(lines, token.text, style);
-    if (token.kind == TokenKind::newline) opens_statement = true;
-    if (style == Style::keyword || token.kind == TokenKind::directive) opens_statement = false;
+    if (token.kind == ptx::TokenKind::newline) opens_statement = true;
+    if (style == Style::keyword || token.kind == ptx::TokenKind::directive) opens_statement = false;
   }
   number_lines(lines, pane);
   return lines;
@@ -154,9 +152,9 @@ void add_ptx(Listing& listing, const DeviceCode& code, const std::string& text) 
   for (const auto& statement : module.statements) {
     const int first = module.tokens[statement.begin].line;
     const int last = module.tokens[statement.end - 1].line;
-    if (statement.kind <= Kind::initializer && last > first)
+    if (statement.kind <= ptx::Statement::Kind::initializer && last > first)
       pane[first].fold_end = std::max(pane[first].fold_end, last);
-    if (statement.kind == Kind::function) current = -1;
+    if (statement.kind == ptx::Statement::Kind::function) current = -1;
     if (const auto directive = module.line_directive(statement)) {
       const ptx::Location place = directive->inlined_at.value_or(directive->at);
       const auto known = directive->inlined_at ? outermost.find(place) : outermost.end();
@@ -165,15 +163,15 @@ void add_ptx(Listing& listing, const DeviceCode& code, const std::string& text) 
                                                         : -1;
       outermost[directive->at] = current;
       pane[first].bookkeeping = true;
-    } else if (statement.kind == Kind::section) {
+    } else if (statement.kind == ptx::Statement::Kind::section) {
       for (int line = first; line <= last; ++line) pane[line].bookkeeping = true;
-    } else if (statement.kind == Kind::instruction) {
+    } else if (statement.kind == ptx::Statement::Kind::instruction) {
       for (int line = first; line <= last; ++line) link(listing, ptx_pane, line, current);
     }
   }
   for (const auto& token : module.tokens) {
     const auto found =
-        token.kind == TokenKind::word ? parameters.find(token.text) : parameters.end();
+        token.kind == ptx::TokenKind::word ? parameters.find(token.text) : parameters.end();
     if (found != parameters.end()) link(listing, ptx_pane, token.line, found->second);
   }
 }

@@ -13,7 +13,7 @@ namespace texelscope::io {
 namespace {
 
 // The file's header, the longest form of the picture's header that we need, and its masks.
-struct [[gnu::packed]] Header {
+struct [[gnu::packed]] BmpHeader {
   char magic[2];
   char unused[8];
   std::uint32_t pixels_at;
@@ -29,7 +29,7 @@ struct [[gnu::packed]] Header {
 
 enum Compression : std::uint32_t { plain = 0, bit_fields = 3, alpha_bit_fields = 6 };
 
-std::vector<std::uint32_t> masks_of(const Header& header) {
+std::vector<std::uint32_t> masks_of(const BmpHeader& header) {
   if (header.compression == plain && header.bits == 16) return {0x7C00, 0x3E0, 0x1F};
   if (header.compression == plain) return {0xFF0000, 0xFF00, 0xFF};
   std::vector<std::uint32_t> masks = {header.red, header.green, header.blue};
@@ -54,7 +54,7 @@ void unpack_row(const std::vector<char>& row, std::int64_t width, std::size_t pi
 }  // namespace
 
 std::optional<Loaded> read_masked_bmp(std::istream& stream, std::uintmax_t bytes) {
-  Header header{};
+  BmpHeader header{};
   stream.rdbuf()->sgetn(reinterpret_cast<char*>(&header), sizeof header);
   const std::uint32_t compression = header.compression;
   if (std::string_view(header.magic, 2) != "BM" || header.size < 40 ||

@@ -27,7 +27,7 @@ std::array<double, Count> numbers(std::span<const std::string_view> words, std::
   return values;
 }
 
-struct Header {
+struct CubeHeader {
   Shape shape;
   std::array<std::array<double, 3>, 2> domain = {{{0, 0, 0}, {1, 1, 1}}};
 
@@ -59,7 +59,7 @@ struct Header {
 }  // namespace
 
 Loaded read_cube(std::string_view text) {
-  Header header;
+  CubeHeader header;
   std::vector<float> values;
   Words words;
   Lines lines(text);

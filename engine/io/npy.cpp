@@ -17,7 +17,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-struct Header {
+struct NpyHeader {
   DType dtype = DType::float32;
   bool big_endian = false;
   bool fortran_order = false;
@@ -45,7 +45,7 @@ std::string_view value_of(std::string_view dictionary, std::string_view key) {
   damaged(fmt::format("'{}' is missing", key));
 }
 
-void parse_type(std::string_view value, Header& header) {
+void parse_type(std::string_view value, NpyHeader& header) {
   if (value.starts_with('[')) {
     throw Error("it holds a structured array", "save each field as an array of its own");
   }
@@ -84,7 +84,7 @@ std::string take(std::istream& stream, std::uintmax_t count, std::uintmax_t& lef
   return bytes;
 }
 
-Header read_header(std::istream& stream, std::uintmax_t& left) {
+NpyHeader read_header(std::istream& stream, std::uintmax_t& left) {
   const auto magic = take(stream, std::min<std::uintmax_t>(npy_magic.size(), left), left);
   if (magic.starts_with("PK")) {
     throw Error("it is a zip archive, such as .npz", "save one array with np.save");
@@ -98,7 +98,7 @@ Header read_header(std::istream& stream, std::uintmax_t& left) {
   if (length > 1 << 20) damaged("it is too long");
   const auto dictionary = take(stream, length, left);
 
-  Header header;
+  NpyHeader header;
   parse_type(value_of(dictionary, "descr"), header);
   const auto order = value_of(dictionary, "fortran_order");
   header.fortran_order = order.starts_with("True");

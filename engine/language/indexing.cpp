@@ -152,7 +152,8 @@ std::size_t lookup_place(const std::vector<Item>& items) {
 }
 
 // A mask's axes are taken whole, and `mask_axis` learns where they are in the result.
-Array take(Context& context, const Array& base, const std::vector<Item>& items, int& mask_axis) {
+Array select_items(Context& context, const Array& base, const std::vector<Item>& items,
+                   int& mask_axis) {
   std::vector<Array> lookups;
   for (const auto& item : items) {
     if (item.kind == Item::Kind::lookup) lookups.push_back(item.array);
@@ -210,7 +211,7 @@ Array take(Context& context, const Array& base, const std::vector<Item>& items, 
 
 Array read(Context& context, const Array& base, const std::vector<Item>& items) {
   int mask_axis = -1;
-  Array part = take(context, base, items, mask_axis);
+  Array part = select_items(context, base, items, mask_axis);
   if (mask_axis < 0) return part;
   const Array& mask = std::ranges::find(items, Item::Kind::mask, &Item::kind)->array;
   Shape padded = context.shape(mask);

@@ -19,8 +19,8 @@
 namespace texelscope::test {
 namespace {
 
-constexpr std::array addresses = {"wrap", "clamp", "mirror", "border"};
-constexpr std::array filters = {"nearest", "linear"};
+constexpr std::array hardware_addresses = {"wrap", "clamp", "mirror", "border"};
+constexpr std::array hardware_filters = {"nearest", "linear"};
 
 std::string coordinate_arguments(std::string_view points, std::int64_t dimensions) {
   std::string text;
@@ -74,7 +74,7 @@ class TextureUnit : public WithImages {
           "like='cuda'))",
           n / 8, channels, name.ends_with("-border") ? scale : 0,
           coordinate_arguments("p", inputs[1].second.shape()[2]), n < 8 ? "texel" : "normalized",
-          addresses[n / 2 % 4], filters[linear]);
+          hardware_addresses[n / 2 % 4], hardware_filters[linear]);
       const Tensor result = run(script, inputs);
       ASSERT_EQ(result.size(), count);
       std::vector<float> wanted(expected.data<float>() + n * count,
@@ -237,8 +237,8 @@ TEST(TextureHardware, TheModelGivesEveryBitOfAHundredMillionRandomFetches) {
         "border=border, like='cuda'))",
         points, dimensions, n, normalized ? "n" : "1", n * 0.0107, is_signed(type) ? 100 : 1,
         coordinate_arguments("p", dimensions), normalized ? "normalized" : "texel",
-        addresses[n % 4], addresses[(state >> 40) % 4], addresses[(state >> 50) % 4],
-        filters[n % 9 != 0 || is_signed(type)]);
+        hardware_addresses[n % 4], hardware_addresses[(state >> 40) % 4],
+        hardware_addresses[(state >> 50) % 4], hardware_filters[n % 9 != 0 || is_signed(type)]);
     const Program program(
         script,
         with_images({{"t", texture},
