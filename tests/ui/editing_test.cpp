@@ -64,6 +64,14 @@ TEST(Editor, CompletesNamesAndOptionsAndShowsHelp) {
   EXPECT_EQ(user.script(), "out = smoothstep(0, 1, sample(u, x, y, address='mirror_once");
 }
 
+TEST(Editor, HoveringOverAFunctionShowsItsHelp) {
+  User user("size(8, 8)\nout = sum(x * y)\n");
+  EXPECT_THAT(user.screen(), testing::Not(HasSubstr("The sum over")));
+  user.move(user.character(2, 8));
+  user.await("sum(");
+  EXPECT_THAT(user.screen(), HasSubstr("The sum over some axes, or all."));
+}
+
 TEST(Editor, ClickingAVariableViewsItUntilEscape) {
   User user("size(8, 8)\nred = vec(1, 0, 0 * x * y)\nout = red.bgr\n");
   user.click(user.character(2, 2));
