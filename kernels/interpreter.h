@@ -18,7 +18,7 @@ TEXELSCOPE_INLINE int thread_number() {
 
 TEXELSCOPE_INLINE Thread this_thread(const Steps& kernel) {
   return {kernel.registers + thread_number(), kernel.host_values,
-          static_cast<int>(gridDim.x * blockDim.y * blockDim.x), kernel.wide_indices};
+          gridDim.x * blockDim.y * blockDim.x, kernel.wide_indices};
 }
 
 TEXELSCOPE_COLD void run_steps(const Steps& kernel, Thread thread, int64 slab, int64 row,

@@ -68,7 +68,7 @@ TEXELSCOPE_INLINE void write_bits(Elements elements, int64 at, uint64 bits) {
 struct Thread {
   uint64* registers;  // this thread's first
   const uint64* host_values;
-  int threads;  // in the launch
+  int64 threads;  // in the launch
   bool wide_indices;
 
   TEXELSCOPE_INLINE uint64 bits(Place place) const {
