@@ -5,6 +5,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
 # `+ - * / sqrt` must give NumPy's bits, so nothing contracts to FMA. Nobody reads errno or the
 # floating-point flags, and promising so lets loops with floor, sqrt and selects vectorise.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+if(CMAKE_UNITY_BUILD)  # GCC then takes every source for a header
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(TEXELSCOPE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
