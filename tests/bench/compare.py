@@ -13,8 +13,6 @@ from peers import PEERS
 from workloads import WORKLOADS, Array, Workload
 
 SIZES = {"cuda": (7680, 4320), "cpu": (3840, 2160)}
-# torch.compile's reflection sends a coordinate that is just on the edge to the wrong texel.
-MOST_MISSES = 1e-6  # of the elements
 
 
 def run_texelscope(
@@ -47,7 +45,7 @@ def measure(options: argparse.Namespace, workload: Workload) -> dict[str, Any]:
             continue
         tolerance = max(workload.tolerance, runner.tolerance)
         misses[name] = count_misses(ours, runner.to_numpy(runner.run()), tolerance)
-        if misses[name] > MOST_MISSES * ours.size:
+        if misses[name] > runner.outliers:
             sys.exit(f"{workload.name}: {name} differs from Texelscope at {misses[name]} elements")
         times[name] = runner.median_ms(options.backend == "cuda")
     row = {"workload": workload.name, "device": report["device"]}

@@ -19,6 +19,7 @@ class Runner:
     to_numpy: Callable[[Array], Array]
     wait: Callable[[Array], object] = lambda result: None
     tolerance: float = 0
+    outliers: int = 0  # how many elements may miss the tolerance
 
     def median_ms(self, on_gpu: bool) -> float:
         # On a GPU, runs are queued back to back, so that a peer's Python time is hidden.
@@ -78,7 +79,10 @@ def torch_peer(workload: Workload, inputs: dict[str, Array], compiled: bool) -> 
     if workload.name.startswith("swirl"):
         function, data = swirl, {"img": data["img"].permute(2, 0, 1)[None].contiguous()}
     run = partial(torch.compile(function, dynamic=False) if compiled else function, **data)
-    return Runner(run, lambda result: result.cpu().numpy(), lambda _: torch.cuda.synchronize())
+    runner = Runner(run, lambda result: result.cpu().numpy(), lambda _: torch.cuda.synchronize())
+    if compiled and workload.name == "swirl_linear":
+        runner.outliers = 100  # its reflection misplaces a coordinate that is just on the edge
+    return runner
 
 
 def jax_peer(workload: Workload, inputs: dict[str, Array]) -> Runner | None:
