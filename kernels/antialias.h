@@ -263,13 +263,6 @@ TEXELSCOPE_INLINE Vec<Real, C> sample_footprint(const Sampler& sampler, Weights 
   return sum;
 }
 
-TEXELSCOPE_INLINE constexpr bool is_derivative(const Sampler& sampler) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (sampler.derivative[axis] > 0 || sampler.by_cubic_a[axis]) return true;
-  }
-  return false;
-}
-
 /// `extras` are the coordinates' steps across, their steps down, and the finest level's sizes.
 template <class Weights, class Real, class Offset, int C, class Coord>
 TEXELSCOPE_INLINE Vec<Real, C> sample_pyramid(const Sampler& sampler, Weights filter,

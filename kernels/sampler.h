@@ -24,6 +24,13 @@ struct Sampler {
   bool operator==(const Sampler&) const = default;
 };
 
+TEXELSCOPE_INLINE constexpr bool is_derivative(const Sampler& sampler) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (sampler.derivative[axis] > 0 || sampler.by_cubic_a[axis]) return true;
+  }
+  return false;
+}
+
 inline constexpr int max_taps = 6;                  // along one axis
 inline constexpr int max_derivative = 8;            // along one axis
 inline constexpr int max_footprint_derivative = 3;  // likewise, with antialiasing

@@ -110,8 +110,7 @@ template <Sampler S, int Bytes, class T, class Offset, class Coord, int D, class
 TEXELSCOPE_INLINE Vec<Value, C> sample(const Texture<T, Offset>& texture, Vec<Coord, D> at,
                                        Vec<Value, C> border, Real cubic_a) {
   constexpr int count = tap_count<S.filter>;
-  constexpr bool plain = S.derivative[0] + S.derivative[1] + S.derivative[2] == 0 &&
-                         !(S.by_cubic_a[0] || S.by_cubic_a[1] || S.by_cubic_a[2]);
+  constexpr bool plain = !is_derivative(S);
   // Most samples need no address mode, and have no weight of 0.
   if constexpr (plain && count > 1) {
     Vec<Real, count> weights[D];

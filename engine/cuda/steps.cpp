@@ -183,8 +183,7 @@ class Assembler {
     for (int c = 0; c < sample.count; ++c) step.out[c] = define(values_[id].components[c]);
 
     const bool plain = sampler.like == kernels::Like::exact && !sampler.antialias &&
-                       std::ranges::max(sampler.derivative) == 0 &&
-                       !std::ranges::max(sampler.by_cubic_a);
+                       !kernels::is_derivative(sampler);
     if (plain) return step;
     const auto object = add_texture(out_.textures, plan_, kernel_, id);
     if (object) {
