@@ -119,15 +119,15 @@ class Backend final : public compiler::Backend {
       return std::make_unique<Interpreter>(device_, std::move(steps), module, plan, buffers);
     }
     const Sources sources(plan);
+    auto interpreter = stand_in(sources, plan, buffers);
+    if (!interpreter)
+      return sources.link(device_.ordinal, modules_.load(sources.texts, stop), plan, buffers);
     auto link = [sources, ordinal = device_.ordinal, &plan,
                  buffers](const Modules::Loaded& loaded) {
       return sources.link(ordinal, loaded, plan, buffers);
     };
-    if (auto interpreter = stand_in(sources, plan, buffers)) {
-      return std::make_unique<Relay>(std::move(interpreter), modules_.load_later(sources.texts),
-                                     std::move(link));
-    }
-    return link(modules_.load(sources.texts, stop));
+    return std::make_unique<Relay>(std::move(interpreter), modules_.load_later(sources.texts),
+                                   std::move(link));
   }
 
   double copy(const Tensor& from, const Tensor& to) override {

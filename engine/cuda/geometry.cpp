@@ -85,9 +85,9 @@ std::array<std::int64_t, 2> choose_block(const compiler::Kernel& kernel, std::in
   const auto loads = std::ranges::count(instructions, Instruction::Kind::load, &Instruction::kind);
   if (kernel.reduces == Reduces::nothing && rows >= 16) {
     if (std::ranges::any_of(instructions, many_taps)) return {8, 16};
-    if (width > 1 && std::ranges::any_of(instructions, is_scattered)) return {warp, 4};
-    if (std::ranges::any_of(instructions, is_scattered) || loads >= std::ssize(kernel.reads) + 2)
-      return {16, 8};
+    const bool scattered = std::ranges::any_of(instructions, is_scattered);
+    if (scattered && width > 1) return {warp, 4};
+    if (scattered || loads >= std::ssize(kernel.reads) + 2) return {16, 8};
   }
   const std::int64_t threads = kernel.reduces == Reduces::nothing ? 128 : block_threads;
   std::int64_t x = threads;
