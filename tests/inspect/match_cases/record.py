@@ -1,6 +1,6 @@
 """Records 100 seeded warps made by the real OpenCV, PyTorch and SciPy, for the tests of `match`.
 
-    python record.py
+    python -m tests.inspect.match_cases.record
 
 cases.txt has a line for each, with tabs between: the texture, the reference's type, the script's
 last line, and the true settings: address, border, filter, coords, like, and `bgr` if the channels
@@ -14,23 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tests.support import library_names as names
+
 Array = NDArray[Any]
 
 SIZE = (14, 18)
-BORDER_TYPES = {
-    "clamp": "REPLICATE",
-    "wrap": "WRAP",
-    "mirror": "REFLECT",
-    "reflect101": "REFLECT101",
-    "border": "CONSTANT",
-}
-MODES = {
-    "clamp": "nearest",
-    "wrap": "grid-wrap",
-    "mirror": "reflect",
-    "reflect101": "mirror",
-    "border": "grid-constant",
-}
 
 
 def make_textures(random: np.random.Generator) -> dict[str, Array]:
@@ -65,20 +53,25 @@ def warp(like: str, texture: Array, at: list[Array], settings: dict[str, Any]) -
     if like == "opencv":
         cv2 = importlib.import_module("cv2")
         flags = getattr(cv2, f"INTER_{kind.upper()}")
-        mode = getattr(cv2, f"BORDER_{BORDER_TYPES[address]}")
+        mode = getattr(cv2, f"BORDER_{names.OPENCV_BORDERS[address]}")
         return np.asarray(cv2.remap(texture, *at, flags, None, mode, (border,) * 4))
     if like == "scipy":
         run = importlib.import_module("scipy.ndimage").map_coordinates
-        order = {"nearest": 0, "linear": 1}.get(kind, 3)
-        options = (None, order, MODES[address], border, kind == "cubic")
+        options = (
+            None,
+            names.SCIPY_ORDERS[kind],
+            names.SCIPY_MODES[address],
+            border,
+            kind == "cubic",
+        )
         return np.stack([run(texture[..., c], at[::-1], *options) for c in range(3)], -1)
     torch = importlib.import_module("torch")
     floats = texture / np.float32(255) if texture.dtype == np.uint8 else texture
     planes = torch.nn.functional.grid_sample(
         torch.from_numpy(floats).permute(2, 0, 1)[None],
         torch.from_numpy(np.stack(at, -1))[None],
-        mode=kind if kind == "nearest" else f"bi{kind}",
-        padding_mode={"border": "zeros", "clamp": "border"}.get(address, "reflection"),
+        mode=names.TORCH_MODES[kind],
+        padding_mode=names.TORCH_PADDINGS[address],
         align_corners=settings["coords"] == "ndc_corners",
     )
     result = np.asarray(planes[0].permute(1, 2, 0).numpy())
@@ -90,7 +83,7 @@ def warp(like: str, texture: Array, at: list[Array], settings: dict[str, Any]) -
 def choose_settings(random: np.random.Generator, like: str) -> dict[str, Any]:
     filters = ["nearest", "linear", "cubic"] + ["bspline"] * (like == "scipy")
     settings: dict[str, Any] = {
-        "address": str(random.choice(list(MODES))),
+        "address": str(random.choice(list(names.SCIPY_MODES))),
         "border": float(random.choice([0, 0, 0.4, 1])),
         "filter": str(random.choice(filters)),
         "coords": "index",

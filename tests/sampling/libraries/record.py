@@ -1,6 +1,6 @@
 """Records what OpenCV, SciPy, PyTorch and CV-CUDA return, so that the tests need none of them.
 
-    python record.py opencv scipy torch cvcuda
+    python -m tests.sampling.libraries.record opencv scipy torch cvcuda
 
 LIBRARY.txt has a line for each call: the texture, the coordinates' convention, the address mode,
 the filter and the border value. Row k of LIBRARY.TEXTURE.npy is the result of that texture's k-th
@@ -18,6 +18,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tests.support import library_names as names
 
 Array = NDArray[Any]
 
@@ -99,7 +101,7 @@ def opencv(call: Call) -> Array:
         points[None, :, 0].copy(),
         points[None, :, 1].copy(),
         getattr(cv2, f"INTER_{call.filter.upper()}"),
-        borderMode=getattr(cv2, f"BORDER_{BORDER_TYPES[call.address]}"),
+        borderMode=getattr(cv2, f"BORDER_{names.OPENCV_BORDERS[call.address]}"),
         borderValue=(call.border,) * 4,
     )
     return np.asarray(result).reshape(len(points), -1)
@@ -111,9 +113,9 @@ def scipy(call: Call) -> Array:
         ndimage.map_coordinates(
             plane,
             call.points.T[::-1],
-            order={"nearest": 0, "linear": 1}.get(call.filter, 3),
+            order=names.SCIPY_ORDERS[call.filter],
             prefilter=call.filter == "cubic",
-            mode=SCIPY_MODES[call.address],
+            mode=names.SCIPY_MODES[call.address],
             cval=call.border,
         )
         for plane in np.moveaxis(call.texels, -1, 0)
@@ -128,8 +130,8 @@ def torch(call: Call) -> Array:
     result = library.nn.functional.grid_sample(
         library.from_numpy(np.moveaxis(texels, -1, 0)[None].copy()),
         library.from_numpy(grid),
-        mode={"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic"}[call.filter],
-        padding_mode={"border": "zeros", "clamp": "border"}.get(call.address, "reflection"),
+        mode=names.TORCH_MODES[call.filter],
+        padding_mode=names.TORCH_PADDINGS[call.address],
         align_corners=call.coords == "ndc_corners",
     )
     return np.asarray(result.numpy()).reshape(-1, len(points)).T
@@ -144,28 +146,14 @@ def cvcuda(call: Call) -> Array:
         src_interp=getattr(library.Interp, call.filter.upper()),
         map_interp=library.Interp.NEAREST,
         map_type=library.Remap.ABSOLUTE,
-        border=getattr(library.Border, BORDER_TYPES[call.address]),
+        border=getattr(library.Border, names.OPENCV_BORDERS[call.address]),
         border_value=np.full(4, call.border, np.float32),
     )
     cupy.cuda.Device().synchronize()
     return np.asarray(cupy.asarray(result.cuda()).get()).reshape(len(points), -1)
 
 
-BORDER_TYPES = {
-    "clamp": "REPLICATE",
-    "wrap": "WRAP",
-    "mirror": "REFLECT",
-    "reflect101": "REFLECT101",
-    "border": "CONSTANT",
-}
-SCIPY_MODES = {
-    "clamp": "nearest",
-    "wrap": "grid-wrap",
-    "mirror": "reflect",
-    "reflect101": "mirror",
-    "border": "grid-constant",
-}
-BY_INDEX = [("index", address) for address in BORDER_TYPES]
+BY_INDEX = [("index", address) for address in names.OPENCV_BORDERS]
 BY_GRID = [("ndc", address) for address in ("clamp", "mirror", "border")]
 BY_GRID += [("ndc_corners", address) for address in ("clamp", "reflect101", "border")]
 FILTERS = ["nearest", "linear", "cubic"]
