@@ -10,37 +10,35 @@ namespace {
 
 using language::TokenKind;
 
-constexpr ImU32 string_colour = colour::rgb(0x9FD68C), comment_colour = colour::rgb(0x737D91),
-                option_colour = colour::rgb(0xB3BCD0);
+using Role = ScriptLayout::Role;
 
-std::vector<ImU32> colour_bytes(std::string_view text) {
-  std::vector<ImU32> colours(text.size(), colour::text);
+Role role_of(const language::Token& token, std::string_view next, bool in_call) {
+  switch (token.kind) {
+    case TokenKind::keyword: return Role::keyword;
+    case TokenKind::number: return Role::number;
+    case TokenKind::string: return Role::string;
+    case TokenKind::comment: return Role::comment;
+    case TokenKind::symbol: return Role::symbol;
+    case TokenKind::invalid: return Role::invalid;
+    default: break;
+  }
+  if (next == "(") return Role::function;
+  if (next == "=" && in_call) return Role::option;
+  const auto* help = document::help_for(token.text);
+  return help && help->signature == help->name ? Role::built_in : Role::plain;
+}
+
+std::vector<Role> roles_of_bytes(std::string_view text) {
+  std::vector<Role> roles(text.size(), Role::plain);
   const auto tokens = language::tokenize(text);
   for (std::size_t i = 0, depth = 0; i + 1 < tokens.size(); ++i) {
     const language::Token& token = tokens[i];
-    const std::string_view next = tokens[i + 1].text;
     if (token.text == "(") ++depth;
     if (token.text == ")" && depth > 0) --depth;
-    ImU32 chosen = colour::text;
-    switch (token.kind) {
-      case TokenKind::keyword: chosen = colour::rgb(0xC99BF5); break;
-      case TokenKind::number: chosen = colour::rgb(0xF5B176); break;
-      case TokenKind::string: chosen = string_colour; break;
-      case TokenKind::comment: chosen = comment_colour; break;
-      case TokenKind::symbol: chosen = colour::rgb(0x9AA4B8); break;
-      case TokenKind::invalid: chosen = colour::error; break;
-      default:
-        if (next == "(") {
-          chosen = colour::rgb(0x74B6FF);
-        } else if (next == "=" && depth > 0) {
-          chosen = option_colour;
-        } else if (const auto* help = document::help_for(token.text)) {
-          if (help->signature == help->name) chosen = colour::rgb(0x66D4D0);
-        }
-    }
-    std::fill(colours.begin() + token.span.begin, colours.begin() + token.span.end, chosen);
+    std::fill(roles.begin() + token.span.begin, roles.begin() + token.span.end,
+              role_of(token, tokens[i + 1].text, depth > 0));
   }
-  return colours;
+  return roles;
 }
 
 int width_of(std::string_view text) {
@@ -71,7 +69,7 @@ struct Message {
 }  // namespace
 
 ScriptLayout::ScriptLayout(std::string script, const document::Result& result, int columns)
-    : text(std::move(script)), colours(colour_bytes(text)) {
+    : text(std::move(script)), roles(roles_of_bytes(text)) {
   columns = std::max(columns, 16);
   std::vector<Message> messages;
   const auto report = [&](const Diagnostic& what, std::string_view then, ImU32 colour) {
@@ -155,10 +153,8 @@ ScriptLayout::ScriptLayout(std::string script, const document::Result& result, i
 
 const ScriptLayout::Tag* ScriptLayout::variable_at(std::size_t begin, std::size_t end) const {
   if (begin >= end || (begin > 0 && text[begin - 1] == '.')) return nullptr;
-  if (std::ranges::contains(std::array{string_colour, comment_colour, option_colour},
-                            colours[begin])) {
+  if (std::ranges::contains(std::array{Role::string, Role::comment, Role::option}, roles[begin]))
     return nullptr;
-  }
   const std::string_view all = text, word = all.substr(begin, end - begin);
   const Tag* found = nullptr;
   for (const Tag& tag : tags) {

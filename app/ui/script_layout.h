@@ -1,4 +1,4 @@
-// A script laid out for the editor: coloured, wrapped, and with types and messages between lines.
+// A script laid out for the editor: classified, wrapped, and with types and messages between lines.
 #pragma once
 
 #include <string>
@@ -10,6 +10,18 @@
 namespace texelscope::ui {
 
 struct ScriptLayout {
+  enum class Role : std::uint8_t {
+    plain,
+    keyword,
+    number,
+    string,
+    comment,
+    symbol,
+    invalid,
+    function,
+    option,
+    built_in
+  };
   struct Row {
     std::size_t begin = 0, end = 0;  // its part of the text; empty for a row of a message
     int line = 0;                    // its number, on a line's first row
@@ -44,7 +56,7 @@ struct ScriptLayout {
   const Tag* variable_at(std::size_t begin, std::size_t end) const;
 
   std::string text;
-  std::vector<ImU32> colours;  // one a byte
+  std::vector<Role> roles;  // one a byte
   std::vector<Row> rows;
   std::vector<Tag> tags;
   std::vector<Underline> underlines;

@@ -11,6 +11,26 @@ namespace texelscope::ui {
 
 using document::Caret;
 
+namespace {
+
+ImU32 role_colour(ScriptLayout::Role role) {
+  using enum ScriptLayout::Role;
+  switch (role) {
+    case keyword: return colour::rgb(0xC99BF5);
+    case number: return colour::rgb(0xF5B176);
+    case string: return colour::rgb(0x9FD68C);
+    case comment: return colour::rgb(0x737D91);
+    case symbol: return colour::rgb(0x9AA4B8);
+    case invalid: return colour::error;
+    case function: return colour::rgb(0x74B6FF);
+    case option: return colour::rgb(0xB3BCD0);
+    case built_in: return colour::rgb(0x66D4D0);
+    default: return colour::text;
+  }
+}
+
+}  // namespace
+
 void ScriptPage::measure() {
   cell_ = {std::round(ImGui::CalcTextSize("00000000").x / 8), px(20)};
   const ImVec2 corner = ImGui::GetCursorScreenPos();
@@ -123,7 +143,7 @@ void ScriptPage::draw_characters(const ScriptLayout::Row& row, ImVec2 at) const 
       unsigned character = 0;
       ImTextCharFromUtf8(&character, text + i, text + row.end);
       ImGui::GetFont()->RenderChar(ImGui::GetWindowDrawList(), ImGui::GetFontSize(), at,
-                                   layout_.colours[i], static_cast<ImWchar>(character));
+                                   role_colour(layout_.roles[i]), static_cast<ImWchar>(character));
     }
     at.x += cell_.x * static_cast<float>(columns_of(text[i]));
   }
