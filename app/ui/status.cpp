@@ -63,8 +63,7 @@ void draw_error(Context& context) {
   const document::Result& result = context.session.result();
   const Diagnostic& error = *result.error;
   if (result.device_failed) {
-    const std::string text = (error.message.starts_with("CUDA failed") ? "" : "CUDA failed: ") +
-                             error.message + ". Your script is unchanged.";
+    const std::string text = "The GPU cannot run this script, which is unchanged: " + error.message;
     if (banner("error", colour::error, text, {"Use the CPU"}) == 0) {
       context.session.wishes.backend = BackendKind::cpu;
     }

@@ -254,11 +254,11 @@ TEST(CudaFailure, KeepsTheScriptAndOffersTheCpu) {
     user.choose("Run", "On the GPU");
   }
   const std::string script = user.script();
-  EXPECT_THAT(user.screen(), HasSubstr("CUDA failed"));
+  EXPECT_THAT(user.screen(), testing::ContainsRegex("The GPU cannot run [^|]*CUDA"));
   user.photograph("cuda_failure");
   ballast.clear();
   user.click("Use the CPU");
-  EXPECT_THAT(user.screen(), Not(HasSubstr("CUDA failed")));
+  EXPECT_THAT(user.screen(), Not(HasSubstr("The GPU cannot run")));
   EXPECT_EQ(user.script(), script);
   EXPECT_THAT(user.colour_of(4, 4), IsColour(51, 51, 51));
 }
