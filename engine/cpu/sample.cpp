@@ -141,36 +141,37 @@ HWY_INLINE Pixel sum_inside(const T* from, const std::int64_t* stride, const Tap
 }
 
 // For any taps. `from` is null once one has left the texture.
-template <int Axis, class T>
+template <int Axis, int Count, class T>
 HWY_INLINE Pixel sum_anywhere(const T* from, const SampleBlock& block, const Taps<float>& taps,
                               Pixel border, int i) {
   if constexpr (Axis < 0) {
     return from ? load_pixel(from) : border;
   } else {
     Pixel sum = Zero(Four());
-    for (int k = 0; k < taps.count; ++k) {
+    for (int k = 0; k < Count; ++k) {
       const int texel = taps.axes[Axis].texel[k][i];
       const T* next = from && texel >= 0 ? from + texel * block.stride[Axis] : nullptr;
       sum = MulAdd(Set(Four(), taps.axes[Axis].weight[k][i]),
-                   sum_anywhere<Axis - 1>(next, block, taps, border, i), sum);
+                   sum_anywhere<Axis - 1, Count>(next, block, taps, border, i), sum);
     }
     return sum;
   }
 }
 
-template <class T, int Dimensions>
+template <class T, int Dimensions, int Count>
 HWY_NOINLINE Pixel filter_at_edge(const SampleBlock& block, const Taps<float>& taps, int i) {
   const auto border = [&](int c) {
     return c < block.channels ? static_cast<const float*>(block.border[c])[i] : 0;
   };
-  return sum_anywhere<Dimensions - 1>(
+  return sum_anywhere<Dimensions - 1, Count>(
       reinterpret_cast<const T*>(block.data) + origin_of(block, i), block, taps,
       Dup128VecFromValues(Four(), border(0), border(1), border(2), border(3)), i);
 }
 
 template <class T, int Dimensions, int Count>
-HWY_NOINLINE void filter_pixels(const SampleBlock& block, const Taps<float>& taps, float* pixels,
+HWY_NOINLINE void filter_pixels(const SampleBlock& block, Taps<float>& taps, float* pixels,
                                 int lanes) {
+  find_offsets<Dimensions>(block, taps, lanes);
   const std::int64_t stride[3] = {block.stride[0], block.stride[1], block.stride[2]};
   const auto* data = reinterpret_cast<const T*>(block.data);
   const auto address = [&](int lane, int row) {  // it may be outside the array
@@ -189,7 +190,7 @@ HWY_NOINLINE void filter_pixels(const SampleBlock& block, const Taps<float>& tap
     if (HWY_LIKELY(taps.hazards[i] == 0)) {
       sum = sum_inside<Dimensions - 1, Count>(data + taps.first[i], stride, taps, i);
     } else if (taps.hazards[i] == at_edge) {
-      sum = filter_at_edge<T, Dimensions>(block, taps, i);
+      sum = filter_at_edge<T, Dimensions, Count>(block, taps, i);
     }
     Store(sum, Four(), pixels + 4 * i);
   }

@@ -10,6 +10,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/cpu/block.h"
 #include "kernels/address.h"
@@ -29,6 +30,7 @@ template <class Real>
 struct AxisTaps {
   alignas(64) int texel[kernels::max_taps][padded_lanes];
   alignas(64) Real weight[kernels::max_taps][padded_lanes];
+  std::pair<int, int> reach;  // the lowest and highest index of any tap, before the address mode
 };
 
 enum Hazard { at_edge = 1, at_end = 2 };
@@ -90,13 +92,17 @@ HWY_NOINLINE void weigh_all(const SampleBlock& block, int axis, int* HWY_RESTRIC
   all.count = kernels::tap_count<F>;
   all.interpolates &= kernels::interpolates<F>;
   const int end = whole_groups(lanes);
+  int lowest = kernels::far_away, highest = -kernels::far_away;
   _Pragma("GCC ivdep") for (int i = 0; i < end; ++i) {
-    index[i] = kernels::first_tap<F, Real>({index[i], fraction[i]});
+    const int first = index[i] = kernels::first_tap<F, Real>({index[i], fraction[i]});
+    lowest = first < lowest ? first : lowest;
+    highest = first > highest ? first : highest;
     all.fractions[i] += fraction[i];
     const auto weights = kernels::filter_weights<F>(fraction[i], a);
     TEXELSCOPE_UNROLL
     for (int k = 0; k < kernels::tap_count<F>; ++k) taps.weight[k][i] = weights[k];
   }
+  taps.reach = {lowest, highest + kernels::tap_count<F> - 1};
   if constexpr (F != Filter::nearest) {
     if (block.sampler.derivative[axis] == 0 && !block.sampler.by_cubic_a[axis]) return;
     all.interpolates = false;
@@ -126,6 +132,14 @@ HWY_NOINLINE void address_all(int* HWY_RESTRICT first, int size, int count,
   }
 }
 
+// What every address mode does with taps that are inside the texture.
+[[maybe_unused]] static void leave_all(int* HWY_RESTRICT first, int, int count,
+                                       int (*HWY_RESTRICT texel)[padded_lanes], int lanes) {
+  for (int k = 0; k < count; ++k) {
+    for (int i = 0; i < whole_groups(lanes); ++i) texel[k][i] = first[i] + k;
+  }
+}
+
 template <class Real>
 HWY_NOINLINE void find_taps(const SampleBlock& block, Taps<Real>& taps, int lanes) {
   // In the order of the enumerations.
@@ -152,44 +166,68 @@ HWY_NOINLINE void find_taps(const SampleBlock& block, Taps<Real>& taps, int lane
                  fraction, lanes);
     }
     weigh[static_cast<int>(sampler.filter)](block, axis, index, fraction, taps, lanes);
-    address[static_cast<int>(sampler.address[axis])](index, block.size[axis], taps.count,
-                                                     taps.axes[axis].texel, lanes);
+    AxisTaps<Real>& along = taps.axes[axis];
+    const bool inside = along.reach.first >= 0 && along.reach.second < block.size[axis];
+    (inside ? leave_all : address[static_cast<int>(sampler.address[axis])])(
+        index, block.size[axis], taps.count, along.texel, lanes);
   }
 }
 
-/// Finds `first`. Marks pixels whose taps an address mode has moved, and those where reading four
-/// elements at a tap could pass the end of the array.
+/// Marks pixels whose taps an address mode has moved, and those where reading four elements at a
+/// tap could pass the end of the array.
 [[maybe_unused]] static HWY_NOINLINE void find_hazards(const SampleBlock& block, Taps<float>& taps,
                                                        int lanes) {
   const int end = whole_groups(lanes);
   const int spare = 4 - block.channels;
   const int last = taps.count - 1;
   int* HWY_RESTRICT hazards = taps.hazards;
-  std::int64_t* HWY_RESTRICT first = taps.first;
   for (int i = 0; i < end; ++i) hazards[i] = spare > 0 ? at_end : 0;
-  if (block.index_type == DType::int64) {
-    std::copy_n(static_cast<const std::int64_t*>(block.origin), end, first);
-  } else {
-    std::copy_n(static_cast<const std::int32_t*>(block.origin), end, first);
-  }
   for (int axis = 0; axis < block.sampler.dimensions; ++axis) {
     const auto stride = block.stride[axis];
     const int last_safe =
         stride == 0 ? -1 : block.size[axis] - 1 - static_cast<int>((spare + stride - 1) / stride);
+    const bool too_wide = static_cast<std::uint32_t>(stride) != stride;
+    const auto [lowest, highest] = taps.axes[axis].reach;
+    if (lowest >= 0 && highest <= last_safe && !too_wide) {
+      for (int i = 0; spare > 0 && i < end; ++i) hazards[i] &= at_edge;
+      continue;
+    }
     const int* HWY_RESTRICT low = taps.axes[axis].texel[0];
     const int* HWY_RESTRICT high = taps.axes[axis].texel[last];
-    const auto narrow_stride = static_cast<std::uint32_t>(stride);
-    const bool too_wide = narrow_stride != stride;
     for (int i = 0; i < end; ++i) {
       const bool moved = (low[i] < 0) | (high[i] - low[i] != last) | too_wide;
       const bool outside = (low[i] < 0) & (high[i] < 0) & (block.size[axis] >= last);
       hazards[i] = ((moved | (high[i] > last_safe)) & !outside) ? hazards[i] : hazards[i] & at_edge;
       hazards[i] |= moved;
-      first[i] = kernels::add<std::int64_t>(
-          first[i], std::uint64_t{narrow_stride} * static_cast<std::uint32_t>(low[i]));
     }
   }
-  std::fill_n(first + end, padded_lanes - block_lanes, 0);
+}
+
+/// Finds `first`, for the pixels that have no hazard.
+template <int Dimensions>
+HWY_NOINLINE void find_offsets(const SampleBlock& block, Taps<float>& taps, int lanes) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::ScalableTag<std::int64_t> wide;
+  const hn::Rebind<std::int32_t, decltype(wide)> narrow;
+  const hn::Repartition<std::uint32_t, decltype(wide)> halves;
+  const auto widen = [&](const void* from, int i) {
+    return PromoteTo(wide, Load(narrow, static_cast<const std::int32_t*>(from) + i));
+  };
+  const SampleBlock own = block;  // which no store below can change
+  const int end = whole_groups(lanes);
+  for (int i = 0; i < end; i += static_cast<int>(Lanes(wide))) {
+    auto offset = own.index_type == DType::int64
+                      ? Load(wide, static_cast<const std::int64_t*>(own.origin) + i)
+                      : widen(own.origin, i);
+    for (int axis = 0; axis < Dimensions; ++axis) {
+      // 32 by 32 bits is one instruction. The compiler would take three, for 64 by 64.
+      const auto product = MulEven(BitCast(halves, widen(taps.axes[axis].texel[0], i)),
+                                   Set(halves, static_cast<std::uint32_t>(own.stride[axis])));
+      offset = Add(offset, BitCast(wide, product));
+    }
+    Store(offset, wide, taps.first + i);
+  }
+  std::fill_n(taps.first + end, padded_lanes - block_lanes, 0);
 }
 
 }  // namespace texelscope::cpu::HWY_NAMESPACE
