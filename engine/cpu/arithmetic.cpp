@@ -78,6 +78,21 @@ void sine_block(void* out, const void* a, const void*, const void*, int lanes) {
   }
 }
 
+void sine_and_cosine_block(void* sine, void* cosine, const void* angle, int lanes) {
+  int far = 0;
+  TEXELSCOPE_LANES(lanes) {
+    const auto x = lane<float>(angle, i);
+    far |= std::fabs(x) > kernels::largest_near_angle;
+    set_lane(sine, i, kernels::near_sine<0>(x));
+    set_lane(cosine, i, kernels::near_sine<1>(x));
+  }
+  if (!far) return;
+  sine_block<0>(sine, angle, nullptr, nullptr, lanes);
+  sine_block<1>(cosine, angle, nullptr, nullptr, lanes);
+}
+
+SineAndCosine sine_and_cosine() { return HWY_NATIVE_FMA ? sine_and_cosine_block : nullptr; }
+
 template <class T>
 void where_block(void* out, const void* condition, const void* a, const void* b, int lanes) {
   TEXELSCOPE_LANES(lanes) {
@@ -209,6 +224,7 @@ namespace texelscope::cpu {
 
 HWY_EXPORT(arithmetic);
 HWY_EXPORT(with_scalar);
+HWY_EXPORT(sine_and_cosine);
 HWY_EXPORT(accumulate);
 HWY_EXPORT(fill_block);
 HWY_EXPORT(count_block);
@@ -221,6 +237,8 @@ Arithmetic find_arithmetic(graph::Op op, DType operand, DType result) {
 Arithmetic find_arithmetic_with_scalar(graph::Op op, DType operand, int side) {
   return HWY_DYNAMIC_DISPATCH(with_scalar)(op, operand, side);
 }
+
+SineAndCosine find_sine_and_cosine() { return HWY_DYNAMIC_DISPATCH(sine_and_cosine)(); }
 
 Accumulate find_accumulate(graph::Op op, DType type) {
   return HWY_DYNAMIC_DISPATCH(accumulate)(op, type);

@@ -32,6 +32,11 @@ Arithmetic find_arithmetic(graph::Op op, DType operand, DType result);
 /// The same for two operands, of which the one at `side` is a single lane; null if there is none.
 Arithmetic find_arithmetic_with_scalar(graph::Op op, DType operand, int side);
 
+/// The sine and the cosine of a float32 angle, in little more than the time of one.
+using SineAndCosine = void (*)(void* sine, void* cosine, const void* angle, int lanes);
+/// Null if this CPU has none.
+SineAndCosine find_sine_and_cosine();
+
 /// total[i] = op(total[i], values[i]), for exactly `lanes`.
 using Accumulate = void (*)(void* total, const void* values, int lanes);
 Accumulate find_accumulate(graph::Op op, DType type);

@@ -84,6 +84,8 @@ void Machine::run(const std::vector<Step>& steps, int lanes) {
     if (step.kind == Kind::arithmetic) {
       prefetch();
       step.arithmetic(out, frame + step.in[0], frame + step.in[1], frame + step.in[2], lanes);
+    } else if (step.kind == Kind::sine_and_cosine) {
+      step.sine_and_cosine(out, frame + step.out[1], frame + step.in[0], lanes);
     } else if (step.kind == Kind::load || step.kind == Kind::gather) {
       const auto& load = kernel.instructions[step.source];
       const Tensor& buffer = buffers[load.index];

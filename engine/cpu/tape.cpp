@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/compiler/uses.h"
+
 namespace texelscope::cpu {
 namespace {
 
@@ -23,19 +25,11 @@ class Assembler {
 
   Tape assemble() {
     const auto& instructions = kernel_.instructions;
+    for (ValueId id = 0; id < std::ssize(instructions); ++id) note_angle(id);
     for (ValueId id = 0; id < std::ssize(instructions); ++id) {
-      const Instruction& instruction = instructions[id];
-      if (instruction.kind == Kind::component)
-        values_[instruction.operands[0]].components[instruction.index] = id;
-      if (!in_blocks(id)) continue;
-      for (const auto operand : instruction.operands) values_[operand].last_use = id;
-    }
-    for (const auto& result : kernel_.results) {
-      for (const auto id : result.values)
-        values_[id].last_use = static_cast<ValueId>(instructions.size());
-    }
-    for (ValueId id = 0; id < std::ssize(instructions); ++id) {
-      if (instructions[id].varies && instructions[id].kind != Kind::component) add_instruction(id);
+      if (!instructions[id].varies || instructions[id].kind == Kind::component) continue;
+      if (!add_sine_and_cosine(id)) add_instruction(id);
+      release_operands(id);
     }
     for (int index = 0; index < std::ssize(kernel_.results); ++index) add_result(index);
     return std::move(tape_);
@@ -43,10 +37,9 @@ class Assembler {
 
  private:
   struct Value {
-    Register own = none;     // a block if it varies by column, else one group of lanes
-    Register spread = none;  // a block, for a value that does not vary by column
-    ValueId last_use = -1;
-    std::array<ValueId, compiler::max_channels> components = {-1, -1, -1, -1};
+    Register own = none;             // a block if it varies by column, else one group of lanes
+    Register spread = none;          // a block, for a value that does not vary by column
+    ValueId sine = -1, cosine = -1;  // of this value
   };
 
   bool in_blocks(ValueId id) const { return kernel_.instructions[id].varies & compiler::by_column; }
@@ -141,16 +134,44 @@ class Assembler {
     const bool several = instruction.kind == Kind::load || instruction.kind == Kind::sample;
     for (int c = 0; c < instruction.count; ++c) {
       step.out[c] = in_blocks(id) ? borrow(step.type) : fresh(step.type, lane_group);
-      if (const ValueId holder = several ? values_[id].components[c] : id; holder >= 0) {
+      if (const ValueId holder = several ? uses_[id].components[c] : id; holder >= 0) {
         values_[holder].own = step.out[c];
       } else if (in_blocks(id)) {
         release_later(step.out[c], step.type);
       }
     }
     (in_blocks(id) ? tape_.per_block : tape_.per_row).push_back(std::move(step));
-    for (const auto operand : instruction.operands) {
-      if (!in_blocks(operand) || values_[operand].last_use != id) continue;
-      values_[operand].last_use = -1;
+  }
+
+  void note_angle(ValueId id) {
+    const Instruction& use = kernel_.instructions[id];
+    if (use.kind != Kind::operation || use.type != DType::float32 || !in_blocks(id)) return;
+    if (use.op == graph::Op::sin) values_[use.operands[0]].sine = id;
+    if (use.op == graph::Op::cos) values_[use.operands[0]].cosine = id;
+  }
+
+  /// A rotation takes both of one angle. The first of them makes one step for the two.
+  bool add_sine_and_cosine(ValueId id) {
+    const auto& operands = kernel_.instructions[id].operands;
+    if (operands.size() != 1) return false;
+    const auto [own, spread, sine, cosine] = values_[operands[0]];
+    if (sine < 0 || cosine < 0 || (id != sine && id != cosine) || !both_) return false;
+    if (values_[id].own != none) return true;
+    Step step{.kind = Step::Kind::sine_and_cosine,
+              .type = DType::float32,
+              .source = id,
+              .in = {block(operands[0])},
+              .sine_and_cosine = both_};
+    step.out[0] = values_[sine].own = borrow(step.type);
+    step.out[1] = values_[cosine].own = borrow(step.type);
+    tape_.per_block.push_back(std::move(step));
+    return true;
+  }
+
+  void release_operands(ValueId id) {
+    for (const auto operand : kernel_.instructions[id].operands) {
+      if (!in_blocks(operand) || uses_[operand].last != id) continue;
+      uses_[operand].last = -1;
       release_later(values_[operand].own, type_of(operand));
     }
     release();
@@ -181,8 +202,10 @@ class Assembler {
   const compiler::Kernel& kernel_;
   std::span<const compiler::Buffer> buffers_;
   std::vector<Value> values_;
+  std::vector<compiler::Uses> uses_ = find_uses(kernel_);
   std::array<std::vector<Register>, 2> free_;  // blocks of 4- and 8-byte lanes
   std::vector<std::pair<Register, DType>> released_;
+  SineAndCosine both_ = find_sine_and_cosine();
   int kept_ = 0;
   Tape tape_;
 };

@@ -16,6 +16,7 @@ using Register = std::uint32_t;
 struct Step {
   enum class Kind : std::uint8_t {
     arithmetic,
+    sine_and_cosine,
     host_value,
     spread,
     counter,
@@ -32,6 +33,7 @@ struct Step {
   std::array<Register, compiler::max_channels> out = {};
   std::vector<Register> in = {};
   Arithmetic arithmetic = nullptr;
+  SineAndCosine sine_and_cosine = nullptr;
   Accumulate accumulate = nullptr;
   Transfer transfer = {};
   Sample sample = nullptr;

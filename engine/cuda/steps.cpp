@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/compiler/uses.h"
 #include "engine/cuda/spelling.h"
 
 namespace texelscope::cuda {
@@ -83,21 +84,14 @@ struct Specials {
 class Assembler {
  public:
   Assembler(const compiler::Plan& plan, const compiler::Kernel& kernel, Specials& specials)
-      : plan_(plan), kernel_(kernel), specials_(specials), values_(kernel.instructions.size()) {}
+      : plan_(plan), kernel_(kernel), specials_(specials), places_(kernel.instructions.size()) {}
 
   KernelSteps assemble() {
     out_.geometry = choose_geometry(kernel_, plan_.buffers);
-    const auto count = static_cast<ValueId>(values_.size());
+    const auto count = static_cast<ValueId>(places_.size());
     for (ValueId id = 0; id < count; ++id) {
       const Instruction& instruction = kernel_.instructions[id];
-      values_[id].place = instruction.kind == Kind::loop ? instruction.index : ~id;
-      if (instruction.kind == Kind::component)
-        values_[instruction.operands[0]].components[instruction.index] = id;
-      for (const auto operand : instruction.operands) values_[operand].last_use = id;
-    }
-    for (const auto& result : kernel_.results) {
-      values_[result.base].last_use = count;
-      for (const auto id : result.values) values_[id].last_use = count;
+      places_[id] = instruction.kind == Kind::loop ? instruction.index : ~id;
     }
     for (ValueId id = 0; id < count; ++id) {
       if (kernel_.instructions[id].varies) add_instruction(id);
@@ -107,14 +101,8 @@ class Assembler {
   }
 
  private:
-  struct Value {
-    Place place = 0;
-    ValueId last_use = -1;
-    std::array<ValueId, compiler::max_channels> components = {-1, -1, -1, -1};
-  };
-
   DType type_of(ValueId id) const { return kernel_.instructions[id].type; }
-  Place place(ValueId id) const { return values_[id].place; }
+  Place place(ValueId id) const { return places_[id]; }
 
   /// A register for a value; or, for -1, one that nothing will read.
   Place define(ValueId id) {
@@ -122,7 +110,7 @@ class Assembler {
     if (free_.empty()) free_.push_back(out_.registers++);
     const Place taken = free_.back();
     free_.pop_back();
-    return values_[id].place = taken;
+    return places_[id] = taken;
   }
 
   void add_instruction(ValueId id) {
@@ -137,7 +125,7 @@ class Assembler {
           {Step::Kind::operate, number, define(id), {place(in.front()), place(in.back())}});
     } else if (instruction.kind == Kind::load) {
       for (int c = 0; c < instruction.count; ++c) {
-        const ValueId channel = values_[id].components[c];
+        const ValueId channel = uses_[id].components[c];
         if (channel < 0) continue;
         out_.steps.push_back({Step::Kind::load,
                               instruction.index,
@@ -150,8 +138,8 @@ class Assembler {
       out_.samples.push_back(sample(id));
     }
     for (const auto operand : in) {
-      if (values_[operand].last_use != id || place(operand) < kernels::loop_registers) continue;
-      values_[operand].last_use = -1;
+      if (uses_[operand].last != id || place(operand) < kernels::loop_registers) continue;
+      uses_[operand].last = -1;
       free_.push_back(place(operand));
     }
   }
@@ -180,14 +168,14 @@ class Assembler {
     copy(operands.coordinates, step.coordinate);
     copy(operands.border, step.border);
     copy(operands.extras, step.extra);
-    for (int c = 0; c < sample.count; ++c) step.out[c] = define(values_[id].components[c]);
+    for (int c = 0; c < sample.count; ++c) step.out[c] = define(uses_[id].components[c]);
 
     const bool plain = sampler.like == kernels::Like::exact && !sampler.antialias &&
                        !kernels::is_derivative(sampler);
     if (plain) return step;
     const auto object = add_texture(out_.textures, plan_, kernel_, id);
     if (object) {
-      step.texture_object = ~(static_cast<int>(values_.size()) + *object);
+      step.texture_object = ~(static_cast<int>(places_.size()) + *object);
       ArrayPlan& array = out_.textures.arrays[out_.textures.objects[*object].array];
       array.fill = fmt::format("fill_{}_{}d_{}", name_of(stored), array.texels.dimensions,
                                array.texels.channels);
@@ -221,7 +209,8 @@ class Assembler {
   const compiler::Plan& plan_;
   const compiler::Kernel& kernel_;
   Specials& specials_;
-  std::vector<Value> values_;
+  std::vector<Place> places_;
+  std::vector<compiler::Uses> uses_ = find_uses(kernel_);
   std::vector<Place> free_;
   KernelSteps out_;
   Place unread_ = out_.registers++;

@@ -93,7 +93,9 @@ TEST_P(Language, SineAndCosineAreWithinTwoUlpsAtEveryScale) {
       "(random(60000) - 0.5) * 2 ** linspace(-30, 40, 60000)])); ";
   const auto at = values(angles + "a");
   const auto results = values(angles + "stack([sin(a), cos(a)], axis=1)");
+  const auto sines = values(angles + "sin(a)"), cosines = values(angles + "cos(a)");
   for (std::size_t i = 0; i < results.size(); ++i) {
+    ASSERT_EQ(results[i], (i % 2 ? cosines : sines)[i / 2]) << "together and alone must agree";
     const double exact = i % 2 ? std::cos(at[i / 2]) : std::sin(at[i / 2]);
     ASSERT_NEAR(results[i], exact, std::ldexp(2.0, std::max(std::ilogb(exact), -126) - 23))
         << at[i / 2];
