@@ -23,7 +23,7 @@ layout(push_constant) uniform Constants {
   uint stops[16];
 };
 const int srgb = 1, mark_non_finite = 2, grey_alpha = 4, use_alpha = 8, swap_red_blue = 16,
-          largest = 32;
+          largest = 32, sparse = 64;
 const int most_taps = 48;  // along one axis
 
 bool has(int flag) { return (flags & flag) != 0; }
@@ -42,7 +42,7 @@ void main() {
   vec2 from = start + vec2(offset) * scale, to = from + scale;
   // Blending a texel's edges hides the uneven widths of a small, fractional zoom.
   float zoom = 1 / scale;
-  if (zoom >= 8 || (zoom > 0.5 && abs(zoom - round(zoom)) < 1e-4)) {
+  if (has(sparse) || zoom >= 8 || (zoom > 0.5 && abs(zoom - round(zoom)) < 1e-4)) {
     from = floor((from + to) / 2);
     to = from + 1;
   }
@@ -99,7 +99,7 @@ void main() {
   }
   ivec2 pixel = corner + offset;
   if (has(use_alpha) && alpha < 1) {
-    ivec2 square = pixel / checker;
+    ivec2 square = ivec2((vec2(pixel) + 0.5) / checker);  // CPUs divide integers one at a time
     colour = mix(vec3(((square.x + square.y) & 1) == 0 ? 0.25 : 0.375), colour, max(alpha, 0));
   }
   if (has(mark_non_finite)) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/document/script_edits.h"
 
@@ -40,6 +41,20 @@ Shape without_last_one(Shape shape) {
 }
 
 }  // namespace
+
+Viewport thinned_for_dragging(Viewport view, double ms_per_pixel) {
+  constexpr double budget_ms = 12;
+  constexpr double showing_ms = 5e-6;  // to turn a pixel into a texel and upload it
+  constexpr std::int64_t most_thinning = 4;
+  const std::int64_t own = view.x.step;
+  const double ms = static_cast<double>(view.x.count * view.y.count) * (ms_per_pixel + showing_ms);
+  const auto step = std::clamp(
+      static_cast<std::int64_t>(std::ceil(static_cast<double>(own) * std::sqrt(ms / budget_ms))),
+      own, most_thinning * own);
+  for (Range* range : {&view.x, &view.y})
+    *range = {range->start, (range->count * own + step - 1) / step, step};
+  return view;
+}
 
 bool Lanes::is_prepared(const Lane& lane, const Recipe& recipe) const {
   return lane.evaluator && lane.identity == identity_of(recipe, request_);
@@ -132,8 +147,10 @@ void Lanes::show(Lane& lane, std::optional<Shown>& place) {
 bool Lanes::show_visible(const Engine& engine, Recipe recipe, Shown& shown) {
   const std::int64_t pixels = shown.width * shown.height;
   if (shown.shape != recipe.variable().shape || shown.host || pixels < preview_pixels) return false;
-  const Range x = within(request_.viewport.x, shown.width);
-  const Range y = within(request_.viewport.y, shown.height);
+  // The whole's time stays put while the drag goes on, so the sharpness does not flicker.
+  const Viewport view =
+      thinned_for_dragging(request_.viewport, main.statistics.run_ms / static_cast<double>(pixels));
+  const Range x = within(view.x, shown.width), y = within(view.y, shown.height);
   if (main.holds(recipe.arguments) || x.count * y.count * 2 > pixels) return false;
 
   for (const std::int64_t size : shown.shape) recipe.output.window.push_back({0, size});

@@ -10,6 +10,9 @@ namespace texelscope::document {
 /// From here, a drag on the CPU shows the visible part first.
 inline constexpr std::int64_t preview_pixels = 500'000;
 
+/// `view`, with its pixels further apart if computing and showing them would hold up a drag.
+Viewport thinned_for_dragging(Viewport view, double ms_per_pixel);
+
 /// One evaluator, kept for as long as only its arguments change.
 struct Lane {
   std::string identity;

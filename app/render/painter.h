@@ -74,7 +74,11 @@ class Painter {
     commands->bindPipeline(vk::PipelineBindPoint::eCompute, *pipeline_);
     for (std::size_t i = 0; i < strokes.size(); ++i) {
       const Constants& constants = strokes[i].constants;
-      if (constants.size.x <= 0 || constants.size.y <= 0) continue;
+      const auto hides = [&](const Stroke& later) { return later.constants.covers(constants); };
+      if (constants.size.x <= 0 || constants.size.y <= 0 ||
+          std::ranges::any_of(std::span(strokes).subspan(i + 1), hides)) {
+        continue;
+      }
       const Picture& picture = *scene.layers[i].picture;
       const vk::DescriptorImageInfo images[] = {
           {{}, acquire(picture, commands), vk::ImageLayout::eGeneral},
@@ -106,6 +110,10 @@ class Painter {
     int channels, isolate, flags, checker, stop_count;
     std::array<std::uint32_t, 16> stops;
     bool operator==(const Constants&) const = default;
+    bool covers(const Constants& other) const {
+      return glm::min(corner, other.corner) == corner &&
+             glm::max(corner + size, other.corner + other.size) == corner + size;
+    }
   };
   struct Stroke {
     std::uint64_t picture;
@@ -166,7 +174,7 @@ class Painter {
         .isolate = look.isolate < picture.channels ? look.isolate : -1,
         .flags = look.srgb * 1 + look.mark_non_finite * 2 +
                  (look.grey_alpha && picture.channels == 2) * 4 + look.use_alpha * 8 +
-                 swap_red_blue_ * 16 + look.largest * 32,
+                 swap_red_blue_ * 16 + look.largest * 32 + picture.sparse * 64,
         .checker = std::max(scene.checker, 1),
         .stop_count = static_cast<int>(std::min<std::size_t>(look.colour_map.size(), 16)),
         .stops = {}};

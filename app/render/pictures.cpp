@@ -280,6 +280,7 @@ std::shared_ptr<const Picture> PicturePool::make(const display::Plane& plane, st
   }
   picture->region = {x, y, plane.width * step, plane.height * step};
   picture->step = step * format.step;
+  picture->sparse = step > 1;
   picture->channels = plane.channels;
   picture->dtype = static_cast<DType>(plane.type);
   return picture;

@@ -34,6 +34,7 @@ class Picture {
   std::uint64_t serial = 0;
   Region region;
   std::int64_t step = 1;  // pixels to a texel
+  bool sparse = false;    // a texel is the first of its pixels, not their mean
   int channels = 1;
   DType dtype = DType::float32;
   std::string why_staged;  // empty if it came through external memory

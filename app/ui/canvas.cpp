@@ -135,11 +135,15 @@ void Canvas::draw(Context& context, Panel* tab, rendering::Scene& scene) {
     rendering::Look own = look;
     const auto units = static_cast<float>(white_of(pane.shown->dtype) / white_of(shown->dtype));
     own.low *= units, own.high *= units, own.opaque *= units;
+    // The last texels of a thinned detail may stand for pixels beyond the result's end.
+    const glm::dvec2 origin = (pane.map.origin - wide(min_)) * density();
+    const glm::dvec2 end =
+        origin + glm::max(glm::dvec2(pane.shown->width, pane.shown->height) * view.zoom, 1.0);
     for (const auto& picture : {pane.shown->picture, pane.shown->detail}) {
       if (!picture) continue;
-      scene.layers.push_back({picture, (pane.map.origin - wide(min_)) * density(), view.zoom,
+      scene.layers.push_back({picture, origin, view.zoom,
                               glm::round(wide(pane.min - min_) * density()),
-                              glm::round(wide(pane.max - min_) * density()), own});
+                              glm::round(glm::min(wide(pane.max - min_) * density(), end)), own});
     }
     ImGui::PushClipRect(pane.min, pane.max, true);
     draw_pane(context, pane, grid_probes_[i]);

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "app/document/lanes.h"
 #include "app/document/planes.h"
 #include "app/document/script_edits.h"
 #include "app/document/summary.h"
@@ -138,6 +139,20 @@ TEST(Summary, OnTheHostAgreesWithTheClosedForms) { expect_summary_of_a_ramp(Back
 TEST(Summary, OnTheGpuAgreesWithTheClosedForms) {
   REQUIRE_GPU();
   expect_summary_of_a_ramp(BackendKind::cuda);
+}
+
+TEST(ADragsPreview, IsThinnedOnlyAsFarAsItsCostNeedsAndStillCoversTheView) {
+  const auto thinned = [](const Viewport& view, double ms_per_pixel) {
+    const auto [x, y] = thinned_for_dragging(view, ms_per_pixel);
+    return std::array{x.start, x.count, x.step, y.start, y.count, y.step};
+  };
+  const Viewport fitted{{0, 1280, 3}, {0, 720, 3}}, close{{500, 40, 1}, {70, 30, 1}};
+  EXPECT_THAT(thinned(fitted, 1e-6), ElementsAre(0, 1280, 3, 0, 720, 3));
+  // With showing, 32 ms at a step of 3, 18 at 4, and 11.6 at 5.
+  EXPECT_THAT(thinned(fitted, 30e-6), ElementsAre(0, 768, 5, 0, 432, 5));
+  EXPECT_THAT(thinned(fitted, 1), ElementsAre(0, 320, 12, 0, 180, 12));
+  EXPECT_THAT(thinned(close, 1e-3), ElementsAre(500, 40, 1, 70, 30, 1));
+  EXPECT_THAT(thinned(close, 6e-2), ElementsAre(500, 14, 3, 70, 10, 3));
 }
 
 TEST(UserState, ADraftIsOfferedOnlyOnceItsViewerIsGone) {

@@ -179,7 +179,7 @@ TEST(Params, TimePlaysPausesAndScrubsWithoutEditing) {
 }
 
 TEST(Params, OnTheCpuADragComputesWhatIsVisibleFirst) {
-  User user({.text = "size(2400, 1600)\nk = param(0, 0, 1)\nout = k + 0 * x * y",
+  User user({.text = "size(2401, 1601)\nk = param(0, 0, 1)\nout = k + 0 * x * y",
              .backend = BackendKind::cpu});
   user.pull(user.find("k"));
   user.pull(user.find("k", {1.1F, 0.5F}));
@@ -190,11 +190,23 @@ TEST(Params, OnTheCpuADragComputesWhatIsVisibleFirst) {
   user.viewer.frame();
   const document::Shown& shown = *user.session().result().main;
   ASSERT_TRUE(shown.detail);
-  EXPECT_EQ(shown.detail->step, 3);
-  EXPECT_THAT(user.colour_of(2000, 1500), IsColour(255, 255, 255));
+  EXPECT_GE(shown.detail->step, 3);
+  // The preview covers the black picture to its last pixel, and no more.
+  const auto count_along_the_middle = [&](int red) {
+    const Tensor frame = user.viewer.pixels();
+    const ImVec2 left = user.find("Canvas", {0, 0.5F}), right = user.find("Canvas", {1, 0.5F});
+    int count = 0;
+    for (auto x = static_cast<int>(left.x); x < static_cast<int>(right.x); ++x)
+      count += frame.at({static_cast<int>(left.y), x, 0}) == red;
+    return count;
+  };
+  const int white = count_along_the_middle(255);
+  EXPECT_GT(white, 600);
+  EXPECT_EQ(count_along_the_middle(0), 0);
   user.pull(user.find("k", {1.1F, 0.5F}), false);
   user.viewer.settle();
   EXPECT_FALSE(shown.detail);
+  EXPECT_EQ(count_along_the_middle(255), white);
   EXPECT_EQ(shown.picture->values({2399, 1599, 1, 1}).at({0, 0, 0}), 1);
 }
 
