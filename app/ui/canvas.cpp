@@ -167,6 +167,10 @@ void Canvas::draw(Context& context, Panel* tab, rendering::Scene& scene) {
   } else if (view.shows_difference(result) && reference) {
     caption(min_ + ImVec2(px(10), px(10)), fmt::format("|Result − {}|", reference->label));
   }
+  if (shown->detail && shown->detail->sparse) {  // its aliasing is not the script's
+    caption({max_.x - px(10), min_.y + px(10)},
+            fmt::format("Preview: one pixel in {0}×{0}", shown->detail->step), true);
+  }
   const bool single = shown->channels == 1 || look.isolate >= 0 || look.largest;
   if ((single && !look.colour_map.empty()) || view.is_auto_range() || view.exposure != 0) {
     rendering::Look bar = look;

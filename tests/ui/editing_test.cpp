@@ -179,7 +179,10 @@ TEST(Params, TimePlaysPausesAndScrubsWithoutEditing) {
 }
 
 TEST(Params, OnTheCpuADragComputesWhatIsVisibleFirst) {
-  User user({.text = "size(2401, 1601)\nk = param(0, 0, 1)\nout = k + 0 * x * y",
+  // Costly, so that the preview is thinned, and its last texel reaches well past the edge.
+  User user({.text = "size(2521, 1601)\nk = param(0, 0, 1)\n"
+                     "a = float64(u * v)\nfor i in range(10): a = cos(a) ** a\n"
+                     "out = k + 0 * float32(a)",
              .backend = BackendKind::cpu});
   user.pull(user.find("k"));
   user.pull(user.find("k", {1.1F, 0.5F}));
@@ -191,6 +194,7 @@ TEST(Params, OnTheCpuADragComputesWhatIsVisibleFirst) {
   const document::Shown& shown = *user.session().result().main;
   ASSERT_TRUE(shown.detail);
   EXPECT_GE(shown.detail->step, 3);
+  EXPECT_THAT(user.screen(), HasSubstr("Preview: one pixel in"));
   // The preview covers the black picture to its last pixel, and no more.
   const auto count_along_the_middle = [&](int red) {
     const Tensor frame = user.viewer.pixels();
@@ -205,9 +209,9 @@ TEST(Params, OnTheCpuADragComputesWhatIsVisibleFirst) {
   EXPECT_EQ(count_along_the_middle(0), 0);
   user.pull(user.find("k", {1.1F, 0.5F}), false);
   user.viewer.settle();
-  EXPECT_FALSE(shown.detail);
+  EXPECT_THAT(user.screen(), Not(HasSubstr("Preview")));
   EXPECT_EQ(count_along_the_middle(255), white);
-  EXPECT_EQ(shown.picture->values({2399, 1599, 1, 1}).at({0, 0, 0}), 1);
+  EXPECT_EQ(shown.picture->values({2520, 1600, 1, 1}).at({0, 0, 0}), 1);
 }
 
 TEST(Sweep, PlotsAScalarAndItsDerivative) {
