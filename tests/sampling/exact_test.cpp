@@ -80,6 +80,8 @@ struct Case {
   std::string_view filter;
   std::string_view convention;
   bool normalize;
+  /// The lowest and highest index to sample at. Without it, points lie well outside too.
+  std::optional<std::pair<double, double>> span = {};
 };
 
 using Weights = std::vector<std::pair<std::int64_t, double>>;
@@ -142,6 +144,7 @@ class Exact : public WithImages {
         const double unit = random() * 0x1p-32;
         double i = random() % 4 == 0 ? (unit * 7 - 3) * size : unit * (size + 3) - 2;
         if (random() % 4 == 0) i = std::round(i * 2) / 2;
+        if (c.span) i = std::lerp(c.span->first, c.span->second, point < 2 ? point : unit);
         const double x = from_index(c.convention, i, size);
         coordinates.push_back(x);
         index[axis] = wide
@@ -191,6 +194,20 @@ TEST_P(Exact, EveryModeFilterConventionRankAndTypeMatchesTheReference) {
       c.modes.emplace_back(addresses[axis == 0 || random() % 2 == 0 ? n / 3 % 6 : random() % 6]);
     }
     expect_reference(c, n, 19);
+  }
+}
+
+// The CPU skips the address mode for a block that has no tap outside.
+TEST_P(Exact, PointsWhoseTapsStopJustShortOfAnEdgeOrJustPastItMatchTheReference) {
+  for (std::uint32_t n = 0; n < 6 * 6 && !HasFailure(); ++n) {
+    Case c{{12, 12},       1 + n % 4, DType::float32, {addresses[n / 6], addresses[n / 6]},
+           filters[n % 6], "index",   false};
+    for (const double margin : {-0.75, 0.25, 1.25, 2.25}) {
+      for (const auto& span : {std::pair(margin, 6.0), std::pair(5.0, 11 - margin)}) {
+        c.span = span;
+        expect_reference(c, n, 32);
+      }
+    }
   }
 }
 
