@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ostream>
 
@@ -34,8 +35,15 @@ void split(std::string_view line, char separator, Cells& cells) {
   }
 }
 
+// Spreadsheets translate #N/A.
 bool means_missing(std::string_view cell) {
-  return cell == "NA" || cell == "N/A" || cell == "n/a" || cell == "#N/A";
+  constexpr std::array names = {"NA", "N/A", "n/a", "#N/A", "#NV", "#N/D", "#N/B"};
+  return std::ranges::contains(names, cell);
+}
+
+// A failed formula's #DIV/0! or #NAME?, in any language.
+bool is_spreadsheet_error(std::string_view cell) {
+  return cell.size() > 3 && cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'));
 }
 
 // Whether the cell was meant as a number, even if mistyped: such a row is never a header.
@@ -46,13 +54,34 @@ bool is_numeric(std::string_view cell) {
           cell.find_first_not_of("0123456789+-.,eE%' ") == std::string_view::npos);
 }
 
+std::string_view first_word(std::string_view text) {
+  return text.substr(0, text.find_first_of(",;|\t \""));
+}
+
+// A row too may start with '#', as in "#REF!,2". "#Important!" and "#NOTE! in mm" are prose.
+bool is_comment(std::string_view line) {
+  if (!line.starts_with('#')) return false;
+  const auto word = first_word(line);
+  if (!is_numeric(word)) return true;
+  const auto rest = line.substr(word.size());
+  if (rest.empty()) return std::ranges::any_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
+  const auto next = first_word(trimmed(rest));
+  return rest.starts_with(' ') && !next.empty() && !is_numeric(next);
+}
+
+std::optional<std::string_view> next_row(Lines& lines) {
+  auto line = lines.next();
+  while (line && is_comment(trimmed(*line))) line = lines.next();
+  return line;
+}
+
 // The first separator under which some row is two or more numbers. Commas come after semicolons
 // and tabs, because those files may have decimal commas.
 char find_separator(Lines lines) {
   Cells cells;
   bool has_comma = false;
   for (int count = 0; count < 1000; ++count) {
-    const auto line = lines.next();
+    const auto line = next_row(lines);
     if (!line) break;
     if (line->size() == 5 && line->starts_with("sep=")) return line->back();
     for (const char separator : {';', '\t', ',', '|', ' '}) {
@@ -162,7 +191,7 @@ Loaded read_csv(std::string_view text) {
   const char separator = find_separator(lines);
   Table table(separator);
   Cells cells;
-  while (const auto line = lines.next()) {
+  while (const auto line = next_row(lines)) {
     split(*line, separator, cells);
     table.add(cells, lines.number());
   }

@@ -65,6 +65,7 @@ Loaded read_cube(std::string_view text) {
   Lines lines(text);
   while (const auto line = lines.next()) {
     split_words(line->substr(0, line->find('#')), words);
+    if (words.empty()) continue;
     if (values.empty() && !parse_number(words[0])) {
       header.read(words, lines.number());
     } else {

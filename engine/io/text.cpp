@@ -62,12 +62,6 @@ std::optional<double> parse_number(std::string_view text) {
   return negate ? -value : value;
 }
 
-bool is_spreadsheet_error(std::string_view text) {
-  if (!text.starts_with('#')) return false;
-  const auto word = text.substr(0, text.find_first_of(",;|\t "));
-  return word == "#N/A" || (word.size() > 3 && (word.ends_with('!') || word.ends_with('?')));
-}
-
 Lines::Lines(std::string_view text) : rest_(text) {
   if (text.contains('\0')) {
     throw Error("it is binary data or UTF-16, not UTF-8 text", "save it as UTF-8 text");
@@ -82,8 +76,7 @@ std::optional<std::string_view> Lines::next() {
     rest_.remove_prefix(line.size());
     if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
     ++number_;
-    const auto content = trimmed(line);
-    if (!content.empty() && (content.front() != '#' || is_spreadsheet_error(content))) return line;
+    if (!trimmed(line).empty()) return line;
   }
   return std::nullopt;
 }

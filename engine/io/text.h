@@ -20,10 +20,7 @@ void split_words(std::string_view line, std::vector<std::string_view>& words);
 /// All of `text` as a decimal number, "nan" or "inf".
 std::optional<double> parse_number(std::string_view text);
 
-/// Whether `text` begins with a failed formula's `#DIV/0!` or the like, which is no comment.
-bool is_spreadsheet_error(std::string_view text);
-
-/// The lines that are neither blank nor `#` comments, whatever ends them.
+/// The lines that are not blank, whatever ends them.
 class Lines {
  public:
   /// Skips a byte-order mark. Throws Error for bytes that cannot be UTF-8 text.

@@ -67,6 +67,7 @@ TEST_F(Files, ATableGivesTheSameNumbersHoweverItWasSaved) {
            "\n\n 1.5 , 2 \n \n-3, +4e1\n\n",
            "1.5,\t2\n-3,\t40\n",
            "# x y\n  1.5   2\n -3    40\n",
+           "#Important!\n1.5,2\n#NOTE! in mm\n#why? see below\n#7,8\n-3,40\n",
            "1.5,2,\n,,\n-3,40,\n",
            "Points; take 2,,\n,,\n,x,y\n,1.5,2\n,\u22123,40\n",
        }) {
@@ -82,7 +83,17 @@ TEST_F(Files, ATableOfOneColumnOrOneRowKeepsBothAxes) {
   EXPECT_EQ(load_bytes("t.csv", "nan,2,inf").shape(), (Shape{1, 3}));
 }
 
+TEST_F(Files, ARowThatStartsWithASpreadsheetsMissingValueIsNoComment) {
+  for (const char* text : {"1,2\n#N/A,4", "1 2\n#N/A 4", "1 2\n#N/A \"4\"", "1;2\n#NV;4",
+                           "1;2\n#N/D;4", "1\t2\n#N/B\t4"}) {
+    EXPECT_THAT(values_of(load_bytes("t.csv", text)), ElementsAre(1, 2, testing::IsNan(), 4))
+        << text;
+  }
+}
+
 TEST_F(Files, ABadTableIsRefusedWithItsLine) {
+  EXPECT_THAT(refusal("t.csv", "1\n#REF!\n3\n"), HasSubstr("line 2, column 1"));
+  EXPECT_THAT(refusal("t.csv", "1 2\n#NAME? #NAME?\n"), HasSubstr("line 2, column 1"));
   EXPECT_THAT(refusal("t.csv", "x,y\n1,2\n\n3\n"), HasSubstr("line 4 has 1 columns"));
   EXPECT_THAT(refusal("t.csv", "1,2\n3,4,5\n"), HasSubstr("line 2 has 3 columns"));
   EXPECT_THAT(refusal("t.csv", "1,2\n3,four\n"), HasSubstr("line 2, column 2: \"four\""));
@@ -125,6 +136,13 @@ TEST_F(Files, ACubeIsIndexedByBlueThenGreenThenRed) {
   EXPECT_EQ(asset.tensor.at({1, 0, 0, 2}), 4);
   EXPECT_THAT(details.domain.value()[1], ElementsAre(1, 2, 4));
   EXPECT_EQ(load_bytes("t.cube", "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n").shape(), (Shape{2, 3}));
+}
+
+TEST_F(Files, ACubesCommentsMaySayAnything) {
+  for (const std::string comment : {"#N/A", "#Important!", " #why? 1 2", "#", "\u00A0# note"}) {
+    const auto text = comment + "\nLUT_1D_SIZE 2\n0 1 2\n" + comment + "\n3 4 5\n";
+    EXPECT_THAT(values_of(load_bytes("t.cube", text)), ElementsAre(0, 1, 2, 3, 4, 5)) << comment;
+  }
 }
 
 TEST_F(Files, ABadCubeIsRefusedWithItsCause) {
