@@ -10,26 +10,26 @@ namespace {
 
 using language::TokenKind;
 
-using Role = ScriptLayout::Role;
+using Syntax = ScriptLayout::Syntax;
 
-Role role_of(const language::Token& token, std::string_view next, bool in_call) {
+Syntax role_of(const language::Token& token, std::string_view next, bool in_call) {
   switch (token.kind) {
-    case TokenKind::keyword: return Role::keyword;
-    case TokenKind::number: return Role::number;
-    case TokenKind::string: return Role::string;
-    case TokenKind::comment: return Role::comment;
-    case TokenKind::symbol: return Role::symbol;
-    case TokenKind::invalid: return Role::invalid;
+    case TokenKind::keyword: return Syntax::keyword;
+    case TokenKind::number: return Syntax::number;
+    case TokenKind::string: return Syntax::string;
+    case TokenKind::comment: return Syntax::comment;
+    case TokenKind::symbol: return Syntax::symbol;
+    case TokenKind::invalid: return Syntax::invalid;
     default: break;
   }
-  if (next == "(") return Role::function;
-  if (next == "=" && in_call) return Role::option;
+  if (next == "(") return Syntax::function;
+  if (next == "=" && in_call) return Syntax::option;
   const auto* help = document::help_for(token.text);
-  return help && help->signature == help->name ? Role::built_in : Role::plain;
+  return help && help->signature == help->name ? Syntax::built_in : Syntax::plain;
 }
 
-std::vector<Role> roles_of_bytes(std::string_view text) {
-  std::vector<Role> roles(text.size(), Role::plain);
+std::vector<Syntax> roles_of_bytes(std::string_view text) {
+  std::vector<Syntax> roles(text.size(), Syntax::plain);
   const auto tokens = language::tokenize(text);
   for (std::size_t i = 0, depth = 0; i + 1 < tokens.size(); ++i) {
     const language::Token& token = tokens[i];
@@ -153,7 +153,8 @@ ScriptLayout::ScriptLayout(std::string script, const document::Result& result, i
 
 const ScriptLayout::Tag* ScriptLayout::variable_at(std::size_t begin, std::size_t end) const {
   if (begin >= end || (begin > 0 && text[begin - 1] == '.')) return nullptr;
-  if (std::ranges::contains(std::array{Role::string, Role::comment, Role::option}, roles[begin]))
+  if (std::ranges::contains(std::array{Syntax::string, Syntax::comment, Syntax::option},
+                            roles[begin]))
     return nullptr;
   const std::string_view all = text, word = all.substr(begin, end - begin);
   const Tag* found = nullptr;

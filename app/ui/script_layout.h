@@ -10,7 +10,7 @@
 namespace texelscope::ui {
 
 struct ScriptLayout {
-  enum class Role : std::uint8_t {
+  enum class Syntax : std::uint8_t {
     plain,
     keyword,
     number,
@@ -56,7 +56,7 @@ struct ScriptLayout {
   const Tag* variable_at(std::size_t begin, std::size_t end) const;
 
   std::string text;
-  std::vector<Role> roles;  // one a byte
+  std::vector<Syntax> roles;  // one a byte
   std::vector<Row> rows;
   std::vector<Tag> tags;
   std::vector<Underline> underlines;

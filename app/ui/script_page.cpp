@@ -13,8 +13,8 @@ using document::Caret;
 
 namespace {
 
-ImU32 role_colour(ScriptLayout::Role role) {
-  using enum ScriptLayout::Role;
+ImU32 role_colour(ScriptLayout::Syntax role) {
+  using enum ScriptLayout::Syntax;
   switch (role) {
     case keyword: return colour::rgb(0xC99BF5);
     case number: return colour::rgb(0xF5B176);
