@@ -72,21 +72,20 @@ std::optional<NodeId> stored_form(graph::Graph& graph, NodeId id, int depth = 0)
 void make_room_for_channels(Context& context, std::vector<Array>& coordinates) {
   const auto lacks = [](const Shape& shape, const Layout& layout) {
     if (layout.ends_with("HW") && !layout.contains('C')) return true;
-    return (shape.size() == 1 || shape.size() == 2) && shape.back() != 1;
+    if (shape.size() == 1) return shape[0] != 1 || layout != "C";
+    return shape.size() == 2 && shape[1] != 1;
   };
   std::optional<Shape> together = Shape{};
   std::optional<Shape> apart = Shape{};
-  bool one_rank = true;
   for (const Array& a : coordinates) {
     Shape shape = context.shape(a);
-    if (together)
-      one_rank &= shape.empty() || together->empty() || shape.size() == together->size();
     if (together) together = graph::broadcast_shapes(*together, shape);
     if (lacks(shape, a.layout)) shape.push_back(1);
     if (apart) apart = graph::broadcast_shapes(*apart, shape);
   }
-  // (1, W) with (H, 1) is a grid, so there the rule is for the shape that they make together.
-  const bool jointly = together && (one_rank || !apart);
+  // (W,) with (H, 1) is a grid, so there the rule is for the shape that they make together. Beside
+  // coordinates that have a channel axis, such as the canvas's, each is judged by itself.
+  const bool jointly = together && (together->size() <= 2 || !apart);
   for (Array& a : coordinates) {
     Shape shape = context.shape(a);
     if (shape.empty() || !lacks(jointly ? *together : shape, a.layout)) continue;

@@ -254,6 +254,37 @@ TEST_P(Exact, ATapOfWeightZeroContributesNothing) {
   EXPECT_TRUE(within(numbers("sample(float32([[1, 3], [nan, inf]]), float32([0.5]), 0)"), {2}, 0));
 }
 
+TEST_P(Exact, TheShapeOfAResultDoesNotDependOnAChanceOfSizes) {
+  const std::pair<const char*, Shape> cases[] = {
+      {"t, 1, 2", {3}},
+      {"t, zeros(1), zeros(1)", {1, 3}},
+      {"t, [1.5], 2", {1, 3}},
+      {"t, zeros(1), zeros(3)", {3, 3}},
+      {"t[0], zeros(1)", {1, 3}},
+      {"t[None], zeros(1), 0, 0", {1, 3}},
+      {"t[..., :1], zeros(1), 0", {1, 1}},
+      {"t[..., 0], zeros(1), 0", {1}},
+      {"t, zeros(1), 0, like='scipy', filter='cubic'", {1, 3}},
+      {"t, zeros(1), 0, antialias=True", {1, 3}},
+      {"load('batch', layout='NCHW'), zeros(1), 0", {2, 1, 3}},
+      {"t, zeros((1, 1)), 0", {1, 3}},
+      {"t, zeros((2, 1)), zeros(1)", {2, 3}},
+      {"t, zeros((1, 2)), 0", {1, 2, 3}},
+      {"t, zeros(4), zeros((2, 1))", {2, 4, 3}},
+      {"t, zeros(4), zeros((4, 1))", {4, 4, 3}},
+      {"t, zeros(4), zeros((1, 1))", {1, 4, 3}},
+      {"t, zeros((2, 4, 1)), zeros(1)", {2, 4, 3}},
+      {"t, zeros((2, 4, 1)), zeros((2, 4))", {2, 4, 3}}};
+  const Tensors images = {{"t", random_texels({4, 5, 3}, DType::float32, 5)},
+                          {"batch", random_texels({2, 3, 4, 5}, DType::float32, 6)}};
+  for (const auto& [arguments, shape] : cases) {
+    const Program program(fmt::format("t = load('t'); sample({})", arguments), with_images(images));
+    EXPECT_EQ(program.variable().shape, shape) << arguments;
+  }
+  EXPECT_TRUE(within(numbers("sample(load('t'), arange(4), arange(4)[:, None])", images),
+                     numbers("load('t')[:, :4]", images), 0));
+}
+
 TEST_P(Exact, EachImageOfABatchIsSampledByItself) {
   const Tensors images = {{"t", random_texels({3, 2, 4, 5}, DType::float32, 4)}};
   for (const auto* options :
