@@ -298,10 +298,16 @@ template <Like L, int N, class T, class Offset, class Value, int C, class Coord>
 TEXELSCOPE_INLINE Vec<Value, C> sample_like(const Sampler& sampler,
                                             const Source<T, Offset, Value, C>& source,
                                             Vec<Coord, 3> at) {
-  if constexpr (L == Like::opencv) return sample_like_opencv<N>(sampler, source, at);
-  if constexpr (L == Like::torch) return sample_like_torch<N>(sampler, source, at);
-  if constexpr (L == Like::scipy) return sample_like_scipy<N>(sampler, source, at);
-  if constexpr (L == Like::cvcuda) return sample_like_cvcuda<N>(sampler, source, at);
+  if constexpr (L == Like::opencv) {
+    return sample_like_opencv<N>(sampler, source, at);
+  } else if constexpr (L == Like::torch) {
+    return sample_like_torch<N>(sampler, source, at);
+  } else if constexpr (L == Like::scipy) {
+    return sample_like_scipy<N>(sampler, source, at);
+  } else {
+    static_assert(L == Like::cvcuda, "this preset has no function here");
+    return sample_like_cvcuda<N>(sampler, source, at);
+  }
 }
 
 template <Sampler S, class T, class Offset, class Coord, int D, class Value, int C>

@@ -5,7 +5,7 @@
 
 namespace texelscope::kernels {
 
-// In the order of language::option_values.
+// Each has its row in engine/graph/sampler_table.h.
 enum class Address { clamp, wrap, mirror, reflect101, mirror_once, border };
 enum class Filter { linear, nearest, cubic, bspline, mitchell, lanczos3 };
 enum class Like { exact, cuda, opencv, torch, scipy, cvcuda };
@@ -44,7 +44,7 @@ inline constexpr int tap_count = F == Filter::nearest    ? 1
 
 /// Whether a coordinate at a texel's centre gives that texel.
 template <Filter F>
-inline constexpr bool interpolates = F != Filter::bspline && F != Filter::mitchell;
+inline constexpr bool interpolates = F != Filter::bspline&& F != Filter::mitchell;
 
 /// Up to four channels of an array, from the first of them in one image of a batch.
 /// Strides are in elements.

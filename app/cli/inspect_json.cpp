@@ -3,6 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/graph/sampler_table.h"
+
 namespace texelscope::cli {
 namespace {
 
@@ -19,13 +21,14 @@ Json reading_json(const inspect::Reading& reading) {
 }
 
 Json sampler_json(const SamplerNames& sampler, std::size_t dimensions) {
-  return {{"address", std::vector(sampler.address.begin(), sampler.address.begin() + dimensions)},
-          {"border", sampler.border},
-          {"filter", sampler.filter},
-          {"cubic_a", sampler.cubic_a},
-          {"coords", sampler.coords},
-          {"like", sampler.like},
-          {"antialias", sampler.antialias}};
+  Json json;
+  for (const auto& option : graph::sampler_options) {
+    Json& value = json[std::string(option.name)];
+    std::visit([&](auto field) { value = sampler.*field; }, option.field);
+    if (std::holds_alternative<graph::SamplerOption::NamePerAxis>(option.field))
+      value.get_ref<Json::array_t&>().resize(dimensions);
+  }
+  return json;
 }
 
 Json sample_json(const inspect::SampleReading& sample) {

@@ -4,10 +4,11 @@
 
 #include "app/document/planes.h"
 #include "engine/language/edit.h"
-#include "engine/language/help.h"
 
 namespace texelscope::document {
 namespace {
+
+using graph::SamplerOption;
 
 /// A letter F, which shows every flip, on a gradient.
 Tensor letter() {
@@ -31,62 +32,35 @@ Tensor row_of(std::initializer_list<double> values) {
 
 }  // namespace
 
-std::span<const std::string_view> choices_for(std::string_view option) {
-  static constexpr std::string_view switches[] = {"off", "on"};
-  return option == "antialias" ? switches : language::option_values(option);
+std::string_view current_choice(const SamplerOption& option, const SamplerNames& sampler) {
+  if (const auto* field = std::get_if<SamplerOption::Switch>(&option.field))
+    return option.choices[sampler.**field].name;
+  return sampler.*std::get<SamplerOption::Name>(option.field);
 }
 
-std::string choice_literal(std::string_view option, std::string_view choice) {
-  if (option != "antialias") return language::quote(choice);
-  return choice == "on" ? "True" : "False";
+std::string choice_literal(const SamplerOption& option, std::string_view choice) {
+  if (!std::holds_alternative<SamplerOption::Switch>(option.field)) return language::quote(choice);
+  return choice == option.choices[0].name ? "False" : "True";
 }
 
-std::string_view describe_choice(std::string_view choice) {
-  static constexpr std::pair<std::string_view, std::string_view> lines[] = {
-      {"clamp", "aaa|abcd|ddd   The edge texel goes on"},
-      {"wrap", "bcd|abcd|abc   Tiles"},
-      {"mirror", "cba|abcd|dcb   Reflects, doubling the edge"},
-      {"reflect101", "dcb|abcd|cba   Reflects about the edge texel"},
-      {"mirror_once", "cba|abcd|ddd   Reflects at 0, then clamps"},
-      {"border", "kkk|abcd|kkk   A constant outside"},
-      {"linear", "2×2 taps"},
-      {"nearest", "One tap; keeps the texture's type"},
-      {"cubic", "4×4 taps, Keys; sharp, and overshoots"},
-      {"bspline", "4×4 taps; smooth, and blurs"},
-      {"mitchell", "4×4 taps; between cubic and bspline"},
-      {"lanczos3", "6×6 taps; the sharpest, and rings"},
-      {"exact", "Weights are not rounded"},
-      {"cuda", "The texture unit: weights in steps of 1/256"},
-      {"opencv", "cv2.remap: coordinates in steps of 1/32"},
-      {"torch", "grid_sample"},
-      {"scipy", "map_coordinates"},
-      {"cvcuda", "CV-CUDA's Remap"},
-      {"off", "One sample a pixel; shrinking aliases"},
-      {"on", "Filters each pixel's whole footprint"}};
-  for (const auto& [name, line] : lines) {
-    if (name == choice) return line;
-  }
-  return {};
-}
-
-Tensor draw_choice(const Engine& engine, std::string_view option, std::string_view choice) {
+Tensor draw_choice(const Engine& engine, const SamplerOption& option, std::string_view choice) {
   // A graph of `level` against x, from 0 at the bottom to 1 at the top.
   constexpr std::string_view graph =
       "\nfill = clip((level - 1 + v) * 64 + 0.5, 0, 1)"
       "\nout = (0.08, 0.09, 0.11) + fill * (0.24, 0.5, 0.8)";
-  const std::string keyword = fmt::format("{}={}", option, choice_literal(option, choice));
+  const std::string keyword = fmt::format("{}={}", option.name, choice_literal(option, choice));
   std::string script;
   Tensor texture = row_of({0, 1});
-  if (option == "address") {
+  if (option.name == "address") {
     texture = letter();
     script = fmt::format(
         "sample(t, (x - 76) / 5 - 0.4, (y - 12) / 5 - 0.4, filter='nearest', "
         "border=0.09, {})",
         keyword);
-  } else if (option == "filter") {
+  } else if (option.name == "filter") {
     texture = row_of({0.25, 0.25, 0.25, 0.9, 0.25, 0.25, 0.75, 0.75, 0.75});
     script = fmt::format("level = sample(t, u * 8, 0 * y, {}){}", keyword, graph);
-  } else if (option == "like") {
+  } else if (option.name == "like") {
     script = fmt::format("level = 16 * sample(t, u / 16, 0 * y, {}){}", keyword, graph);
   } else {
     script =

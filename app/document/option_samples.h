@@ -1,20 +1,20 @@
-// What each choice in a sampler's menus does: a line of words, and a picture that the engine draws.
+// The choices in a sampler's menus: their text in a script, and a picture that the engine draws.
 #pragma once
 
-#include <optional>
-#include <span>
+#include <string>
 #include <string_view>
 
+#include "engine/graph/sampler_table.h"
 #include "engine/runtime/engine.h"
 
 namespace texelscope::document {
 
-/// `option` is "address", "filter", "like" or "antialias".
-std::span<const std::string_view> choices_for(std::string_view option);
+/// The choice that `sampler` has made, for an option that takes one name or is a switch.
+std::string_view current_choice(const graph::SamplerOption& option, const SamplerNames& sampler);
 /// A choice as a script spells it.
-std::string choice_literal(std::string_view option, std::string_view choice);
-std::string_view describe_choice(std::string_view choice);
+std::string choice_literal(const graph::SamplerOption& option, std::string_view choice);
 /// (64, 192, 4) uint8. Throws Error.
-Tensor draw_choice(const Engine& engine, std::string_view option, std::string_view choice);
+Tensor draw_choice(const Engine& engine, const graph::SamplerOption& option,
+                   std::string_view choice);
 
 }  // namespace texelscope::document

@@ -145,11 +145,9 @@ Completions completions(std::string_view text, std::size_t at) {
       here->kind != TokenKind::newline) {
     const bool quoted = (here->text.front() == '"' || here->text.front() == '\'') &&
                         here->span.begin + 1 == result.from && here - tokens.begin() >= 2;
-    for (const char* option : {"address", "filter", "coords", "like"}) {
-      if (!quoted || here[-1].text != "=" || here[-2].text != option) continue;
-      for (const std::string_view value : language::option_values(option)) {
+    if (quoted && here[-1].text == "=") {
+      for (const std::string_view value : language::option_values(here[-2].text))
         offer({std::string(value), {}, {}});
-      }
     }
     return result;
   }

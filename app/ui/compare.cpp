@@ -66,10 +66,12 @@ class Compare : public Panel {
 
     std::vector<std::string> labels;
     std::vector<SamplerOptions> overrides;
-    for (const char* option : {"filter", "address", "like", "antialias"}) {
-      for (const std::string_view choice : document::choices_for(option)) {
-        labels.push_back(fmt::format("{} {}", option, choice));
-        overrides.push_back({{option, document::choice_literal(option, choice)}});
+    for (const auto& option : graph::sampler_options) {
+      if (option.label.empty()) continue;
+      for (const auto& choice : option.choices) {
+        labels.push_back(fmt::format("{} {}", option.name, choice.name));
+        overrides.push_back(
+            {{std::string(option.name), document::choice_literal(option, choice.name)}});
       }
     }
     same_line_if_fits(px(150), px(4));

@@ -15,6 +15,7 @@ namespace texelscope::ui {
 namespace {
 
 using document::Texture;
+using graph::SamplerOption;
 using Thumbnail = std::shared_ptr<ImTextureData>;
 
 class Textures : public Panel {
@@ -42,12 +43,13 @@ class Textures : public Panel {
   void draw_samples_later(Context& context) {
     context.session.jobs().start("option samples", {}, [this, &context](document::Job& job) {
       const Engine engine(BackendKind::cpu);
-      std::map<std::string_view, Tensor> pictures;
-      for (const char* option : {"address", "filter", "like", "antialias"}) {
-        for (const std::string_view choice : document::choices_for(option)) {
+      std::map<const graph::Choice*, Tensor> pictures;
+      for (const auto& option : graph::sampler_options) {
+        if (option.label.empty()) continue;
+        for (const auto& choice : option.choices) {
           job.check();
           try {
-            pictures[choice] = document::draw_choice(engine, option, choice);
+            pictures[&choice] = document::draw_choice(engine, option, choice.name);
           } catch (const Error&) {
             continue;  // the menu still works, and picking the choice gives the reason
           }
@@ -111,6 +113,23 @@ class Textures : public Panel {
   }
 
   void draw_options(Context& context, const Program& program, const Texture& texture, int index) {
+    for (const auto& option : graph::sampler_options) {
+      if (option.label.empty() || !option.applies(texture.sampler, texture.dimensions)) continue;
+      if (option.name == "address") {
+        draw_address(context, option, texture, index);
+      } else if (option.name == "border") {
+        draw_border(context, program, texture);
+      } else if (const auto choice =
+                     option_menu(std::string(option.label), option,
+                                 document::current_choice(option, texture.sampler), 0)) {
+        context.session.set_option(texture, std::string(option.name),
+                                   document::choice_literal(option, *choice));
+      }
+    }
+  }
+
+  void draw_address(Context& context, const SamplerOption& option, const Texture& texture,
+                    int index) {
     const SamplerNames& sampler = texture.sampler;
     std::vector modes(sampler.address.begin(), sampler.address.begin() + texture.dimensions);
     const bool differ = std::ranges::count(modes, modes.front()) < texture.dimensions;
@@ -118,7 +137,7 @@ class Textures : public Panel {
     for (int axis = 0; axis < (apart ? texture.dimensions : 1); ++axis) {
       const std::string name = apart ? fmt::format("Address {}", "xyz"[axis]) : "Address";
       const bool has_switch = axis == 0 && texture.dimensions > 1;
-      auto choice = option_menu(name, "address", modes[axis], has_switch ? px(84) : 0);
+      auto choice = option_menu(name, option, modes[axis], has_switch ? px(84) : 0);
       if (has_switch) {
         ImGui::SameLine(0, px(4));
         if (toggle("Per axis", apart, "A mode for each axis", px(80))) {
@@ -134,16 +153,6 @@ class Textures : public Panel {
       std::fill(modes.begin() + axis, apart ? modes.begin() + axis + 1 : modes.end(), *choice);
       context.session.set_option(texture, "address", document::address_literal(modes));
     }
-    if (std::ranges::contains(modes, "border")) draw_border(context, program, texture);
-
-    const auto simple = [&](const char* name, const char* option, std::string_view current) {
-      if (const auto choice = option_menu(name, option, current, 0)) {
-        context.session.set_option(texture, option, document::choice_literal(option, *choice));
-      }
-    };
-    simple("Filter", "filter", sampler.filter);
-    simple("Like", "like", sampler.like);
-    simple("Antialias", "antialias", sampler.antialias ? "on" : "off");
   }
 
   void draw_border(Context& context, const Program& program, const Texture& texture) {
@@ -172,41 +181,41 @@ class Textures : public Panel {
     if (changed || !ImGui::IsMouseDown(0)) border_ = values;
   }
 
-  std::optional<std::string_view> option_menu(const std::string& name, std::string_view option,
+  std::optional<std::string_view> option_menu(const std::string& name, const SamplerOption& option,
                                               std::string_view current, float spare) {
     field(name);
-    picture_box(sample(current), {3 * ImGui::GetFrameHeight(), ImGui::GetFrameHeight()});
+    const auto shown = std::ranges::find(option.choices, current, &graph::Choice::name);
+    picture_box(sample(*shown), {3 * ImGui::GetFrameHeight(), ImGui::GetFrameHeight()});
     ImGui::SameLine(0, px(4));
     ImGui::SetNextItemWidth(-std::max(spare, FLT_MIN));
     ImGui::SetNextWindowSize({px(440), 0});
     ImGui::SetNextWindowSizeConstraints({0, 0}, {FLT_MAX, FLT_MAX});
     if (!begin_menu(name, std::string(current))) return {};
     std::optional<std::string_view> chosen;
-    for (const std::string_view choice : document::choices_for(option)) {
+    for (const graph::Choice& choice : option.choices) {
       const ImVec2 at = ImGui::GetCursorScreenPos();
-      if (ImGui::Selectable(fmt::format("##{}", choice).c_str(), choice == current, 0,
+      if (ImGui::Selectable(fmt::format("##{}", choice.name).c_str(), choice.name == current, 0,
                             {0, px(36)})) {
-        chosen = choice;
+        chosen = choice.name;
       }
-      mark(choice);
-      draw_text(at + ImVec2(px(118), px(1)), choice, colour::text, Font::bold);
-      draw_text(at + ImVec2(px(118), px(20)), document::describe_choice(choice), colour::dim,
-                Font::small);
+      mark(choice.name);
+      draw_text(at + ImVec2(px(118), px(1)), choice.name, colour::text, Font::bold);
+      draw_text(at + ImVec2(px(118), px(20)), choice.summary, colour::dim, Font::small);
       ImGui::SetCursorScreenPos(at);
       picture_box(sample(choice), {px(108), px(36)});
-      if (sample(choice)) mark(fmt::format("picture of {}", choice));
+      if (sample(choice)) mark(fmt::format("picture of {}", choice.name));
     }
     ImGui::EndCombo();
     return chosen;
   }
 
-  ImTextureData* sample(std::string_view choice) const {
-    const auto found = samples_.find(choice);
+  ImTextureData* sample(const graph::Choice& choice) const {
+    const auto found = samples_.find(&choice);
     return found == samples_.end() ? nullptr : found->second.get();
   }
 
   bool asked_for_samples_ = false;
-  std::map<std::string_view, Thumbnail> samples_;
+  std::map<const graph::Choice*, Thumbnail> samples_;
   std::map<std::shared_ptr<Storage>, Thumbnail> thumbnails_;
   std::set<int> apart_;
   std::vector<double> border_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include "engine/core/dtype.h"
@@ -10,7 +11,7 @@ namespace texelscope {
 
 /// Calls `function(T{})` with the C++ type that stores `type`.
 template <class Function>
-decltype(auto) visit_type(DType type, Function&& function) {
+constexpr decltype(auto) visit_type(DType type, Function&& function) {
   switch (type) {
     case DType::boolean: return function(bool{});
     case DType::int8: return function(std::int8_t{});
@@ -27,5 +28,15 @@ decltype(auto) visit_type(DType type, Function&& function) {
   }
   std::unreachable();
 }
+
+/// The other way round.
+template <class T>
+inline constexpr DType type_stored_as = [] {
+  for (int i = 0; i < dtype_count; ++i) {
+    const auto type = static_cast<DType>(i);
+    if (visit_type(type, []<class U>(U) { return std::is_same_v<T, U>; })) return type;
+  }
+  std::unreachable();
+}();
 
 }  // namespace texelscope

@@ -1,45 +1,14 @@
 // `sample` with antialias=True, a point at a time.
 #include "kernels/antialias.h"
 
-#include <array>
-
 #include "engine/cpu/lanes.h"
+#include "engine/cpu/samplers.h"
 
 namespace texelscope::cpu {
 namespace {
 
 using kernels::Filter;
 using kernels::antialias::FixedFilter;
-
-// Any filter or derivative, chosen at run time: one copy of the loops serves them all.
-struct AnyFilter {
-  static constexpr int capacity = kernels::max_taps;
-  Filter filter;
-  int count;
-  using Coarse = AnyFilter;
-  static AnyFilter coarse() { return {Filter::linear, 2}; }
-
-  template <Filter F, class Real>
-  [[gnu::noinline]] static void weigh_as(const kernels::Sampler& sampler, int axis, Real fraction,
-                                         Real rate, Real cubic_a, Real* weight) {
-    if (kernels::is_derivative(sampler)) {
-      FixedFilter<F, kernels::max_footprint_derivative>().weigh(sampler, axis, fraction, rate,
-                                                                cubic_a, weight);
-    } else {
-      FixedFilter<F, -1>().weigh(sampler, axis, fraction, rate, cubic_a, weight);
-    }
-  }
-
-  template <class Real>
-  void weigh(const kernels::Sampler& sampler, int axis, Real fraction, Real rate, Real cubic_a,
-             Real* weight) const {
-    using enum Filter;
-    static constexpr std::array functions = {weigh_as<linear, Real>,   weigh_as<nearest, Real>,
-                                             weigh_as<cubic, Real>,    weigh_as<bspline, Real>,
-                                             weigh_as<mitchell, Real>, weigh_as<lanczos3, Real>};
-    functions[static_cast<int>(filter)](sampler, axis, fraction, rate, cubic_a, weight);
-  }
-};
 
 template <class Real, class Coord, class Weights>
 [[gnu::always_inline]] inline void sample_with(const SampleBlock& block,
@@ -66,18 +35,14 @@ template <class Real, class Coord, class Weights>
 
 void sample_block(const SampleBlock& block, int lanes) {
   const auto& sampler = block.sampler;
-  const Filter kind = sampler.filter;
-  const AnyFilter filter{kind, kind == Filter::nearest    ? 1
-                               : kind == Filter::linear   ? 2
-                               : kind == Filter::lanczos3 ? 6
-                                                          : 4};
+  const AnyFilter filter(sampler.filter);
   if (block.result == DType::float64)
     return sample_with<double, double>(block, sampler, filter, lanes);
   if (block.coordinate == DType::float64)
     return sample_with<float, double>(block, sampler, filter, lanes);
 #ifdef __x86_64__
-  if (kind == Filter::linear && sampler.dimensions == 2 && !kernels::is_derivative(sampler) &&
-      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  if (sampler.filter == Filter::linear && sampler.dimensions == 2 &&
+      !kernels::is_derivative(sampler) && uses_avx2()) {
     return sample_linear_image(block, lanes);
   }
 #endif

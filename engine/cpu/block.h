@@ -87,5 +87,7 @@ inline Sample find_sample(const kernels::Sampler& sampler) {
 }
 
 const char* instruction_set();
+/// Whether that has AVX2 and FMA.
+bool uses_avx2();
 
 }  // namespace texelscope::cpu

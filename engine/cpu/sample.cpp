@@ -8,6 +8,7 @@
 
 #include "engine/core/visit.h"
 #include "engine/cpu/block.h"
+#include "engine/graph/sampler_table.h"
 #include "kernels/address.h"
 #include "kernels/arithmetic.h"
 #include "kernels/filters.h"
@@ -280,6 +281,8 @@ void sample_block(const SampleBlock& block, int lanes) {
 
 Sample exact_sample() { return sample_block; }
 
+bool target_has_avx2() { return HWY_TARGET <= HWY_AVX2; }
+
 }  // namespace
 }  // namespace texelscope::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -288,8 +291,11 @@ HWY_AFTER_NAMESPACE();
 namespace texelscope::cpu {
 
 HWY_EXPORT(exact_sample);
+HWY_EXPORT(target_has_avx2);
 
 Sample find_exact_sample() { return HWY_DYNAMIC_DISPATCH(exact_sample)(); }
+
+bool uses_avx2() { return HWY_DYNAMIC_DISPATCH(target_has_avx2)(); }
 
 }  // namespace texelscope::cpu
 #endif

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "engine/cpu/block.h"
+#include "engine/graph/sampler_table.h"
 #include "kernels/address.h"
 #include "kernels/arithmetic.h"
 #include "kernels/filters.h"
@@ -74,9 +75,7 @@ template <Filter F, class Real>
   const int order = block.sampler.derivative[axis];
   const bool by_a = block.sampler.by_cubic_a[axis];
   const auto a = static_cast<Real>(block.cubic_a);
-  constexpr int most = F == Filter::lanczos3 ? kernels::max_derivative
-                       : F == Filter::linear ? 1
-                                             : 3;
+  constexpr int most = graph::row_of(F).degree.value_or(kernels::max_derivative);
   for (int i = 0; i < lanes; ++i) {
     const auto weights = kernels::differentiated_weights<F, most>(fraction[i], a, order, by_a);
     for (int k = 0; k < kernels::tap_count<F>; ++k) taps.weight[k][i] = weights[k];
@@ -142,15 +141,10 @@ HWY_NOINLINE void address_all(int* HWY_RESTRICT first, int size, int count,
 
 template <class Real>
 HWY_NOINLINE void find_taps(const SampleBlock& block, Taps<Real>& taps, int lanes) {
-  // In the order of the enumerations.
-  static constexpr decltype(&weigh_all<Filter::linear, Real>) weigh[] = {
-      weigh_all<Filter::linear, Real>,   weigh_all<Filter::nearest, Real>,
-      weigh_all<Filter::cubic, Real>,    weigh_all<Filter::bspline, Real>,
-      weigh_all<Filter::mitchell, Real>, weigh_all<Filter::lanczos3, Real>};
-  static constexpr decltype(&address_all<Address::clamp>) address[] = {
-      address_all<Address::clamp>,       address_all<Address::wrap>,
-      address_all<Address::mirror>,      address_all<Address::reflect101>,
-      address_all<Address::mirror_once>, address_all<Address::border>};
+  static constexpr auto weigh =
+      graph::for_each_choice<Filter>([]<Filter F> { return &weigh_all<F, Real>; });
+  static constexpr auto address =
+      graph::for_each_choice<Address>([]<Address A> { return &address_all<A>; });
   const auto& sampler = block.sampler;
   taps.interpolates = true;
   for (int i = 0; i < whole_groups(lanes); ++i) taps.fractions[i] = 0;
@@ -165,11 +159,11 @@ HWY_NOINLINE void find_taps(const SampleBlock& block, Taps<Real>& taps, int lane
       locate_all(static_cast<const float*>(x), sampler.address[axis], block.size[axis], index,
                  fraction, lanes);
     }
-    weigh[static_cast<int>(sampler.filter)](block, axis, index, fraction, taps, lanes);
+    weigh[sampler.filter](block, axis, index, fraction, taps, lanes);
     AxisTaps<Real>& along = taps.axes[axis];
     const bool inside = along.reach.first >= 0 && along.reach.second < block.size[axis];
-    (inside ? leave_all : address[static_cast<int>(sampler.address[axis])])(
-        index, block.size[axis], taps.count, along.texel, lanes);
+    (inside ? leave_all : address[sampler.address[axis]])(index, block.size[axis], taps.count,
+                                                          along.texel, lanes);
   }
 }
 

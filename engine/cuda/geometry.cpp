@@ -5,6 +5,8 @@
 #include <bit>
 #include <numeric>
 
+#include "engine/graph/sampler_table.h"
+
 namespace texelscope::cuda {
 namespace {
 
@@ -35,7 +37,7 @@ bool samples_along_rows(const compiler::Kernel& kernel) {
     if (!is_scattered(instruction)) continue;
     const auto& sampler = instruction.sampler;
     if (instruction.kind == Instruction::Kind::load || ++samples > 1 || sampler.antialias ||
-        sampler.filter > kernels::Filter::nearest ||
+        graph::tap_counts[sampler.filter] > 2 ||
         std::ranges::any_of(compiler::SampleOperands(instruction).coordinates.subspan(1),
                             by_column))
       return false;
@@ -80,7 +82,7 @@ std::array<std::int64_t, 2> choose_block(const compiler::Kernel& kernel, std::in
     return {warp, block_threads / warp};
   const auto many_taps = [](const Instruction& instruction) {
     return instruction.kind == Instruction::Kind::sample &&
-           instruction.sampler.filter > kernels::Filter::nearest;
+           graph::tap_counts[instruction.sampler.filter] > 2;
   };
   const auto loads = std::ranges::count(instructions, Instruction::Kind::load, &Instruction::kind);
   if (kernel.reduces == Reduces::nothing && rows >= 16) {

@@ -8,6 +8,8 @@
 #include <cctype>
 #include <cmath>
 
+#include "engine/graph/sampler_table.h"
+
 namespace texelscope::cuda {
 namespace {
 
@@ -103,21 +105,14 @@ std::string function_name(graph::Op op, DType operand, DType result) {
 }
 
 std::string initializer(const kernels::Sampler& sampler) {
-  constexpr const char* filters[] = {"linear",  "nearest",  "cubic",
-                                     "bspline", "mitchell", "lanczos3"};
-  constexpr const char* addresses[] = {"clamp",      "wrap",        "mirror",
-                                       "reflect101", "mirror_once", "border"};
+  const auto name = [](auto value) { return graph::row_of(value).choice.name; };
   std::vector<std::string> modes;
-  for (int axis = 0; axis < sampler.dimensions; ++axis) {
-    modes.push_back(fmt::format("Address::{}", addresses[static_cast<int>(sampler.address[axis])]));
-  }
+  for (int axis = 0; axis < sampler.dimensions; ++axis)
+    modes.push_back(fmt::format("Address::{}", name(sampler.address[axis])));
   std::string text = fmt::format(".dimensions = {}, .filter = Filter::{},\n    .address = {{{}}}",
-                                 sampler.dimensions, filters[static_cast<int>(sampler.filter)],
-                                 fmt::join(modes, ", "));
-  constexpr const char* likes[] = {"exact", "cuda", "opencv", "torch", "scipy", "cvcuda"};
-  if (sampler.like != kernels::Like::exact) {
-    text += fmt::format(", .like = Like::{}", likes[static_cast<int>(sampler.like)]);
-  }
+                                 sampler.dimensions, name(sampler.filter), fmt::join(modes, ", "));
+  if (sampler.like != kernels::Like::exact)
+    text += fmt::format(", .like = Like::{}", name(sampler.like));
   if (sampler.unorm) text += ", .unorm = true";
   if (sampler.normalized) text += ", .normalized = true";
   if (sampler.antialias) text += ", .antialias = true";

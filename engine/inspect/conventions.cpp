@@ -8,22 +8,16 @@
 #include <cmath>
 #include <set>
 
+#include "engine/graph/sampler_table.h"
 #include "engine/language/edit.h"
 #include "engine/language/lexer.h"
 
 namespace texelscope::inspect {
 namespace {
 
+using graph::SamplerOption;
 using language::TokenKind;
 using Transfer = Conventions::Transfer;
-
-bool has_border(const SamplerNames& sampler, int dimensions) {
-  return std::ranges::contains(std::span(sampler.address).first(dimensions), "border");
-}
-
-bool has_cubic_a(const SamplerNames& sampler) {
-  return sampler.filter == "cubic" && sampler.like == "exact";
-}
 
 std::string border_text(double value) {
   const double level = value * 255;
@@ -31,34 +25,53 @@ std::string border_text(double value) {
   return is_level ? fmt::format("{}/255", level) : fmt::to_string(value);
 }
 
-// Each option that has an effect, as a script spells it.
-std::vector<std::pair<std::string, std::string>> spelled(const SamplerNames& sampler,
-                                                         int dimensions) {
-  const auto tuple = [](const std::vector<std::string>& items) {
+// An option's value, as a script spells it.
+struct OptionSpeller {
+  const SamplerNames& sampler;
+  int dimensions;
+
+  std::string operator()(SamplerOption::Name field) const {
+    return language::quote(sampler.*field);
+  }
+  std::string operator()(SamplerOption::NamePerAxis field) const {
+    return tuple(std::span(sampler.*field).first(dimensions), language::quote);
+  }
+  std::string operator()(SamplerOption::Switch field) const {
+    return sampler.*field ? "True" : "False";
+  }
+  std::string operator()(SamplerOption::Number field) const {
+    return fmt::to_string(sampler.*field);
+  }
+  std::string operator()(SamplerOption::NumberPerChannel field) const {
+    return tuple(sampler.*field, border_text);
+  }
+
+  static std::string tuple(const auto& values, const auto& spell) {
+    std::vector<std::string> items;
+    for (const auto& value : values) items.push_back(spell(value));
     return std::ranges::count(items, items[0]) == std::ssize(items)
                ? items[0]
                : fmt::format("({})", fmt::join(items, ", "));
-  };
-  std::vector<std::string> modes, border;
-  for (int axis = 0; axis < dimensions; ++axis)
-    modes.push_back(language::quote(sampler.address[axis]));
-  for (const double value : sampler.border) border.push_back(border_text(value));
-  std::vector<std::pair<std::string, std::string>> options = {{"address", tuple(modes)}};
-  if (has_border(sampler, dimensions)) options.emplace_back("border", tuple(border));
-  options.emplace_back("filter", language::quote(sampler.filter));
-  if (has_cubic_a(sampler)) options.emplace_back("cubic_a", fmt::to_string(sampler.cubic_a));
-  options.insert(options.end(), {{"coords", language::quote(sampler.coords)},
-                                 {"like", language::quote(sampler.like)},
-                                 {"antialias", sampler.antialias ? "True" : "False"}});
+  }
+};
+
+// The name and the value of each option that has an effect.
+std::vector<std::pair<std::string, std::string>> spelled(const SamplerNames& sampler,
+                                                         int dimensions) {
+  std::vector<std::pair<std::string, std::string>> options;
+  for (const auto& option : graph::sampler_options) {
+    if (option.applies(sampler, dimensions))
+      options.emplace_back(option.name,
+                           std::visit(OptionSpeller{sampler, dimensions}, option.field));
+  }
   return options;
 }
 
 // Whether `sampler` has this value for the option, were the option to take effect.
-bool agrees(SamplerNames sampler, int dimensions,
+bool agrees(const SamplerNames& sampler, int dimensions,
             const std::pair<std::string, std::string>& option) {
-  if (option.first == "border") sampler.address[0] = "border";
-  if (option.first == "cubic_a") sampler = {.filter = "cubic", .cubic_a = sampler.cubic_a};
-  return std::ranges::contains(spelled(sampler, dimensions), option);
+  return option.second == std::visit(OptionSpeller{sampler, dimensions},
+                                     graph::find_sampler_option(option.first)->field);
 }
 
 // Whether the expression has no operator outside brackets, other than those in `allowed`.
@@ -161,19 +174,20 @@ bool Rewriter::is_picture() const {
 
 Conventions Rewriter::settled(Conventions conventions) const {
   SamplerNames& sampler = conventions.sampler;
-  if (!has_border(sampler, dimensions())) sampler.border = own_.sampler.border;
-  if (!has_cubic_a(sampler)) sampler.cubic_a = own_.sampler.cubic_a;
+  for (const auto& option : graph::sampler_options) {
+    if (option.applies(sampler, dimensions())) continue;
+    std::visit([&](auto field) { sampler.*field = own_.sampler.*field; }, option.field);
+  }
   return conventions;
 }
 
 std::string Rewriter::shift_text(const Conventions& conventions, int axis) const {
-  const auto& coords = conventions.sampler.coords;
+  const auto& coords = graph::row_named<graph::Coords>(conventions.sampler.coords);
   const auto size = program_.checked().graph[trace_.texture].shape[trace_.spec.axes[axis]];
-  const auto span =
-      coords == "unit" || coords == "ndc_corners" ? std::max<std::int64_t>(size - 1, 1) : size;
+  const auto span = coords.from_edge ? size : std::max<std::int64_t>(size - 1, 1);
   return fmt::format(" {} {}{}", conventions.shift < 0 ? '-' : '+',
-                     std::abs(conventions.shift) * (coords.starts_with("ndc") ? 2 : 1),
-                     coords == "index" || coords == "texel" ? "" : fmt::format(" / {}", span));
+                     std::abs(conventions.shift) * (coords.from_minus_one ? 2 : 1),
+                     coords.scaled ? fmt::format(" / {}", span) : "");
 }
 
 void Rewriter::edit_call(const SampleCall& call, const Conventions& conventions,

@@ -16,7 +16,7 @@ struct Help {
 /// Every function, type and canvas name, sorted by name.
 std::span<const Help> builtin_help();
 
-/// The values of the sampler option "address", "filter", "coords" or "like", the default first.
+/// The names that a sampler option takes, the default first; none for any other word.
 std::span<const std::string_view> option_values(std::string_view option);
 
 }  // namespace texelscope::language

@@ -181,8 +181,8 @@ Value sample(const Call& call) {
   SampleSpec spec;
   auto& sampler = spec.sampler;
   sampler.dimensions = static_cast<int>(coordinates.size());
-  sampler.filter = static_cast<kernels::Filter>(option_index("filter", names.filter));
-  sampler.like = static_cast<kernels::Like>(option_index("like", names.like));
+  sampler.filter = graph::row_named<kernels::Filter>(names.filter).value;
+  sampler.like = graph::row_named<kernels::Like>(names.like).value;
   sampler.antialias = names.antialias;
   if (call["address"].is(Value::Kind::tuple) &&
       std::ssize(*call["address"].items) < sampler.dimensions) {
@@ -191,8 +191,7 @@ Value sample(const Call& call) {
                 {}, call.argument("address").span);
   }
   for (int axis = 0; axis < sampler.dimensions; ++axis) {
-    sampler.address[axis] =
-        static_cast<kernels::Address>(option_index("address", names.address[axis]));
+    sampler.address[axis] = graph::row_named<kernels::Address>(names.address[axis]).value;
   }
   find_axes(context, texture, spec);
   const Shape& extent = context.shape(texture);
@@ -215,7 +214,7 @@ Value sample(const Call& call) {
                         .cubic_a = has_a
                                        ? graph.cast(context.array(options.at("cubic_a")).node, real)
                                        : graph.number(-0.5, real),
-                        .coords = static_cast<Coords>(option_index("coords", names.coords)),
+                        .coords = graph::row_named<graph::Coords>(names.coords).value,
                         .shape = std::move(shape),
                         .layout = result.layout,
                         .has_cubic_a = has_a};

@@ -5,28 +5,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "engine/language/help.h"
 
 namespace texelscope::language {
 namespace {
 
-constexpr std::string_view option_names[] = {"address", "filter",    "border", "coords",
-                                             "like",    "antialias", "cubic_a"};
-constexpr std::string_view addresses[] = {"clamp",      "wrap",        "mirror",
-                                          "reflect101", "mirror_once", "border"};
-constexpr std::string_view filters[] = {"linear",  "nearest",  "cubic",
-                                        "bspline", "mitchell", "lanczos3"};
-constexpr std::string_view conventions[] = {"index", "texel", "normalized",
-                                            "unit",  "ndc",   "ndc_corners"};
-constexpr std::string_view presets[] = {"exact", "cuda", "opencv", "torch", "scipy", "cvcuda"};
-
-// What other libraries call ours.
-constexpr std::pair<std::string_view, std::string_view> foreign_names[] = {
-    {"repeat", "wrap"},   {"edge", "clamp"},       {"replicate", "clamp"},  {"constant", "border"},
-    {"zeros", "border"},  {"symmetric", "mirror"}, {"bilinear", "linear"},  {"trilinear", "linear"},
-    {"bicubic", "cubic"}, {"point", "nearest"},    {"lanczos", "lanczos3"}, {"pytorch", "torch"},
-    {"cv2", "opencv"}};
+using graph::SamplerOption;
 
 std::vector<Value> items_of(const Value& value) {
   return value.is(Value::Kind::tuple) ? *value.items : std::vector{value};
@@ -44,54 +30,103 @@ double initial_value(Context& context, const Value& value) {
   return arguments[node.index];
 }
 
+void check_choice(const SamplerOption& option, std::string_view value) {
+  const auto names = option_values(option.name);
+  if (std::ranges::contains(names, value)) return;
+  std::string hint = suggestion(value, names);
+  for (const graph::Choice& choice : option.choices) {
+    if (!value.empty() && std::ranges::contains(choice.foreign_names, value))
+      hint = fmt::format("did you mean `{}`?", choice.name);
+  }
+  throw Error(fmt::format("`{}` has no value \"{:.40}\"", option.name, value),
+              fmt::format("{}{}the choices are {}", hint, hint.empty() ? "" : " Else ",
+                          fmt::join(names, ", ")));
+}
+
+// One overload for each kind of option.
+struct OptionChecker {
+  Context& context;
+  const SamplerOption& option;
+  const Value& value;
+  std::string what = fmt::format("`{}`", option.name);
+
+  void operator()(SamplerOption::Name) const { check_choice(option, context.string(value, what)); }
+  void operator()(SamplerOption::NamePerAxis) const {
+    const auto modes = items_of(value);
+    if (modes.empty() || modes.size() > 3)
+      throw Error(what + " takes one mode, or one for each of x, y and z");
+    for (const auto& mode : modes) check_choice(option, context.string(mode, what));
+  }
+  void operator()(SamplerOption::Switch) const { context.constant_number(value, what); }
+  void operator()(SamplerOption::Number) const { limit_rank(0, "give one number"); }
+  void operator()(SamplerOption::NumberPerChannel) const {
+    limit_rank(1, "give a number, or one for each channel");
+  }
+
+  void limit_rank(int most, const char* hint) const {
+    const Array a = context.array(value, what);
+    if (context.rank(a) <= most) return;
+    throw Error(fmt::format("{} cannot have the shape {}", what, to_string(context.shape(a))),
+                hint);
+  }
+};
+
+// Likewise, for values that have been checked.
+struct OptionReader {
+  Context& context;
+  const Value& value;
+  SamplerNames& names;
+
+  void operator()(SamplerOption::Name field) const { names.*field = value.text; }
+  void operator()(SamplerOption::NamePerAxis field) const {
+    const auto items = items_of(value);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      (names.*field)[axis] = items[std::min(axis, items.size() - 1)].text;
+  }
+  void operator()(SamplerOption::Switch field) const {
+    names.*field = initial_value(context, value) != 0;
+  }
+  void operator()(SamplerOption::Number field) const {
+    names.*field = initial_value(context, value);
+  }
+  void operator()(SamplerOption::NumberPerChannel field) const {
+    (names.*field).clear();
+    for (const auto& item : items_of(value)) (names.*field).push_back(initial_value(context, item));
+  }
+};
+
+// In the order of their positions.
+std::vector<std::string_view> option_names() {
+  std::vector<std::string_view> names(std::size(graph::sampler_options));
+  for (const auto& option : graph::sampler_options) names[option.position] = option.name;
+  return names;
+}
+
 }  // namespace
 
 std::span<const std::string_view> option_values(std::string_view option) {
-  if (option == "address") return addresses;
-  if (option == "filter") return filters;
-  if (option == "coords") return conventions;
-  if (option == "like") return presets;
-  return {};
-}
-
-int option_index(std::string_view option, std::string_view value) {
-  const auto values = option_values(option);
-  const auto found = std::ranges::find(values, value);
-  if (found != values.end()) return static_cast<int>(found - values.begin());
-  std::string hint = suggestion(value, values);
-  for (const auto& [theirs, ours] : foreign_names) {
-    if (value == theirs && std::ranges::contains(values, ours))
-      hint = fmt::format("did you mean `{}`?", ours);
-  }
-  throw Error(fmt::format("`{}` has no value \"{:.40}\"", option, value),
-              fmt::format("{}{}the choices are {}", hint, hint.empty() ? "" : " Else ",
-                          fmt::join(values, ", ")));
+  static const auto by_option = [] {
+    std::map<std::string_view, std::vector<std::string_view>> lists;
+    for (const auto& each : graph::sampler_options) {
+      if (std::holds_alternative<SamplerOption::Switch>(each.field)) continue;
+      for (const auto& choice : each.choices) lists[each.name].push_back(choice.name);
+    }
+    return lists;
+  }();
+  const auto found = by_option.find(option);
+  return found == by_option.end() ? std::span<const std::string_view>() : found->second;
 }
 
 void check_option(Context& context, std::string_view name, const Value& value) {
-  const auto what = fmt::format("`{}`", name);
-  if (name == "address") {
-    const auto modes = items_of(value);
-    if (modes.empty() || modes.size() > 3)
-      throw Error("`address` takes one mode, or one for each of x, y and z");
-    for (const auto& mode : modes) option_index(name, context.string(mode, what));
-  } else if (name == "antialias") {
-    context.constant_number(value, what);
-  } else if (name == "border" || name == "cubic_a") {
-    if (const Array a = context.array(value, what); context.rank(a) > (name == "border")) {
-      throw Error(fmt::format("{} cannot have the shape {}", what, to_string(context.shape(a))),
-                  name == "border" ? "give a number, or one for each channel" : "give one number");
-    }
-  } else if (std::ranges::contains(option_names, name)) {
-    option_index(name, context.string(value, what));
-  } else {
-    throw Error(fmt::format("`sample` has no option {}", what), suggestion(name, option_names));
-  }
+  const SamplerOption* option = graph::find_sampler_option(name);
+  if (!option)
+    throw Error(fmt::format("`sample` has no option `{}`", name), suggestion(name, option_names()));
+  std::visit(OptionChecker{context, *option, value}, option->field);
 }
 
 SamplerValues written_options(const Call& call) {
   SamplerValues options;
-  for (const auto name : option_names) {
+  for (const auto name : option_names()) {
     if (!call.has(name)) continue;
     options.emplace(name, call.at(name, [&](const Value& value) {
       check_option(call.context, name, value);
@@ -112,21 +147,8 @@ SamplerValues merge_options(const Context& context, const SamplerValues& texture
 
 SamplerNames describe_sampler(Context& context, const SamplerValues& options) {
   SamplerNames names;
-  for (const auto& [name, value] : options) {
-    if (name == "filter") names.filter = value.text;
-    if (name == "coords") names.coords = value.text;
-    if (name == "like") names.like = value.text;
-    if (name == "antialias") names.antialias = initial_value(context, value) != 0;
-    if (name == "cubic_a") names.cubic_a = initial_value(context, value);
-    const auto items = items_of(value);
-    if (name == "address") {
-      for (std::size_t axis = 0; axis < 3; ++axis)
-        names.address[axis] = items[std::min(axis, items.size() - 1)].text;
-    } else if (name == "border") {
-      names.border.clear();
-      for (const auto& item : items) names.border.push_back(initial_value(context, item));
-    }
-  }
+  for (const auto& [name, value] : options)
+    std::visit(OptionReader{context, value, names}, graph::find_sampler_option(name)->field);
   return names;
 }
 

@@ -1,15 +1,13 @@
 // The options of `sample`, which `load` takes too.
 #pragma once
 
+#include "engine/graph/sampler_table.h"
 #include "engine/language/builtins.h"
 
 namespace texelscope::language {
 
 inline constexpr std::string_view sampler_parameters =
     "address=None, filter=None, border=None, coords=None, like=None, antialias=None, cubic_a=None";
-
-/// In the order of option_values("coords").
-enum class Coords { index, texel, normalized, unit, ndc, ndc_corners };
 
 /// Throws Error unless `value` suits the option `name`.
 void check_option(Context& context, std::string_view name, const Value& value);
@@ -22,8 +20,5 @@ SamplerValues merge_options(const Context& context, const SamplerValues& texture
                             const SamplerValues& call);
 
 SamplerNames describe_sampler(Context& context, const SamplerValues& options);
-
-/// The position of `value` in option_values(option).
-int option_index(std::string_view option, std::string_view value);
 
 }  // namespace texelscope::language

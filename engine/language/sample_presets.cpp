@@ -1,76 +1,40 @@
-// The `like` presets: what each library has, and the form in which its coordinates reach it.
+// The `like` presets: refusing what a library lacks, and the form in which coordinates reach it.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "engine/language/help.h"
 #include "engine/language/sample_request.h"
 #include "engine/language/sample_spline.h"
 
 namespace texelscope::language {
 namespace {
 
+using graph::Coords;
+using graph::Preset;
 using kernels::Address;
 using kernels::Filter;
 using kernels::Like;
 
-struct Library {
-  std::string_view name;
-  int dimensions;
-  std::vector<Filter> filters;
-  std::vector<Address> addresses;
-  std::vector<DType> types;
-  std::vector<DType> nearest_types = {};  // that it has besides, without filtering
-};
-
-Library library_of(Like like) {
-  using enum Address;
-  using enum Filter;
-  using enum DType;
-  const std::vector five = {clamp, wrap, mirror, reflect101, border};
-  switch (like) {
-    case Like::cuda:
-      return {"CUDA's texture unit",
-              3,
-              {linear, nearest},
-              {clamp, wrap, mirror, border},
-              {uint8, int8, uint16, int16, float16, float32},
-              {int32, uint32}};
-    case Like::opencv:
-      return {"OpenCV's remap",
-              2,
-              {linear, nearest, cubic},
-              five,
-              {uint8, uint16, int16, float32, float64},
-              {int8, int32}};
-    case Like::torch:
-      return {"PyTorch's grid_sample",
-              3,
-              {linear, nearest, cubic},
-              {clamp, mirror, reflect101, border},
-              {float16, float32, float64}};
-    case Like::scipy:
-      return {"SciPy's map_coordinates",
-              3,
-              {linear, nearest, cubic, bspline},
-              five,
-              {uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64}};
-    default:
-      return {"CV-CUDA's Remap", 2, {linear, nearest, cubic}, five, {uint8, float16, float32}};
+// The names of the rows that `wanted` accepts.
+template <class Enum, class Predicate>
+std::string names_where(Predicate wanted) {
+  std::vector<std::string_view> names;
+  for (const auto& row : graph::rows_of<Enum>) {
+    if (wanted(row)) names.push_back(row.choice.name);
   }
+  return fmt::to_string(fmt::join(names, ", "));
 }
 
-template <class Option>
-void require(const Library& library, std::string_view option, Option value,
-             const std::vector<Option>& offered) {
-  if (std::ranges::contains(offered, value)) return;
-  const auto all = option_values(option);
-  std::vector<std::string_view> names;
-  for (const auto each : offered) names.push_back(all[static_cast<int>(each)]);
+template <class Enum>
+void require(const Preset& preset, std::string_view option, Enum value, graph::Some<Enum> offered,
+             std::string_view where = {}) {
+  if (offered.contains(value)) return;
   throw Error(
-      fmt::format("{} has no {}=\"{}\"", library.name, option, all[static_cast<int>(value)]),
-      fmt::format("it has {}; like=\"exact\" has them all", fmt::join(names, ", ")));
+      fmt::format("{} has no {}=\"{}\"{}", preset.library, option, graph::row_of(value).choice.name,
+                  where),
+      fmt::format("it has {}; like=\"exact\" has them all",
+                  names_where<Enum>([&](auto& row) { return offered.contains(row.value); })));
 }
 
 // Whether every element is 0 whatever the params are. Borders are numbers and tuples of them.
@@ -84,40 +48,36 @@ bool is_zero(const graph::Graph& graph, NodeId id) {
          std::ranges::all_of(node.operands, [&](NodeId part) { return is_zero(graph, part); });
 }
 
-void check_support(const graph::Graph& graph, const SampleRequest& request) {
+void check_support(const graph::Graph& graph, const Preset& preset, const SampleRequest& request) {
   const auto& sampler = request.spec.sampler;
-  const Library library = library_of(sampler.like);
   const auto lacks = [&](std::string_view what, std::string hint) {
-    return Error(fmt::format("{} has no {}", library.name, what), std::move(hint));
+    return Error(fmt::format("{} has no {}", preset.library, what), std::move(hint));
   };
   if (sampler.antialias) throw lacks("antialias=True", "use like=\"exact\" with it");
-  if (sampler.dimensions > library.dimensions) {
-    throw lacks("3D sampling", "the presets with it are exact, cuda, torch and scipy");
-  }
-  require(library, "filter", sampler.filter, library.filters);
+  const auto has_volumes = [](const Preset& one) { return !one.volume_filters.empty(); };
+  if (sampler.dimensions == 3 && !has_volumes(preset))
+    throw lacks("3D sampling", "the presets with it are " + names_where<Like>(has_volumes));
+  require(preset, "filter", sampler.filter, preset.filters);
+  if (sampler.dimensions == 3)
+    require(preset, "filter", sampler.filter, preset.volume_filters, " in 3D");
   for (int axis = 0; axis < sampler.dimensions; ++axis) {
-    require(library, "address", sampler.address[axis], library.addresses);
-    if (sampler.like != Like::cuda && sampler.address[axis] != sampler.address[0]) {
+    require(preset, "address", sampler.address[axis], preset.addresses);
+    if (!preset.address_per_axis && sampler.address[axis] != sampler.address[0]) {
       throw lacks("separate address mode for each axis", "give one mode, or use like=\"exact\"");
     }
-    if (sampler.like == Like::opencv && request.size(graph, axis) >= 32767) {
-      throw lacks("images with a side of 32767 or more",
+    if (request.size(graph, axis) > preset.longest_side) {
+      throw lacks(fmt::format("images with a side of {} or more", preset.longest_side + 1),
                   "slice the texture, or use another preset");
     }
   }
-  const DType type = graph[sampler.like == Like::torch ? request.value : request.texture].dtype;
-  if (!std::ranges::contains(library.types, type) &&
-      !(sampler.filter == Filter::nearest && std::ranges::contains(library.nearest_types, type))) {
-    throw lacks(
-        fmt::format("{} sampling of {} texels",
-                    option_values("filter")[static_cast<int>(sampler.filter)], name_of(type)),
-        "convert the texture first: sample(float32(t), ...)");
+  const DType type = graph[preset.images_as_floats ? request.value : request.texture].dtype;
+  if (!preset.types.contains(type) &&
+      !(sampler.filter == Filter::nearest && preset.nearest_types.contains(type))) {
+    throw lacks(fmt::format("{} sampling of {} texels", graph::row_of(sampler.filter).choice.name,
+                            name_of(type)),
+                "convert the texture first: sample(float32(t), ...)");
   }
-  if (sampler.like != Like::torch) return;
-  if (sampler.dimensions == 3 && sampler.filter == Filter::cubic) {
-    throw lacks("filter=\"cubic\" in 3D", "use linear, or like=\"exact\" with cubic_a=-0.75");
-  }
-  if (!is_zero(graph, request.border)) {
+  if (!preset.has_border_value && !is_zero(graph, request.border)) {
     throw lacks("border other than 0", "leave `border` out, or use like=\"exact\"");
   }
 }
@@ -177,7 +137,7 @@ Sampled sample_scipy(graph::Graph& graph, SampleRequest request) {
   auto at = request.indices(graph);
   const DType stored = graph[request.texture].dtype;
   const bool unorm = sampler.unorm;
-  if (sampler.filter != Filter::cubic && (is_float(stored) || size_of(stored) <= 2)) {
+  if (sampler.filter != Filter::cubic && graph::preset_texels(stored) == stored) {
     return request.sample(graph, at);
   }
   const double scale = !unorm ? 1 : stored == DType::uint8 ? 255 : 65535;
@@ -203,28 +163,26 @@ Sampled sample_scipy(graph::Graph& graph, SampleRequest request) {
 
 Sampled sample_with_preset(Context& context, SampleRequest request) {
   auto& graph = context.graph;
-  check_support(graph, request);
   const Like like = request.spec.sampler.like;
-  const bool steep = like == Like::opencv || like == Like::torch;
+  const Preset& preset = graph::row_of(like);
+  check_support(graph, preset, request);
   const DType real = graph[request.cubic_a].dtype;
-  const auto asked = context.known({request.cubic_a});
-  if (request.has_cubic_a && (like == Like::scipy || asked != (steep ? -0.75 : -0.5))) {
-    context.warn(
-        fmt::format("{} has a cubic of its own, so `cubic_a` is ignored", library_of(like).name),
-        "use like=\"exact\" to choose it");
+  if (request.has_cubic_a &&
+      (!preset.cubic_a || context.known({request.cubic_a}) != preset.cubic_a)) {
+    context.warn(fmt::format("{} has a cubic of its own, so `cubic_a` is ignored", preset.library),
+                 "use like=\"exact\" to choose it");
   }
-  request.cubic_a = graph.number(steep ? -0.75 : -0.5, real);
+  request.cubic_a = graph.number(preset.cubic_a.value_or(0), real);
   if (like == Like::scipy) return sample_scipy(graph, std::move(request));
 
-  if (const DType stored = graph[request.texture].dtype;
-      is_integer(stored) && size_of(stored) > 2) {
+  if (const DType stored = graph[request.texture].dtype; graph::preset_texels(stored) != stored) {
     request.texture = graph.cast(request.texture, DType::float64);
     request.border = graph.map(Op::rint, {request.border});
   }
   auto at = like == Like::cuda    ? cuda_coordinates(context, request)
             : like == Like::torch ? torch_coordinates(graph, request)
                                   : request.indices(graph);
-  cast_all(graph, at, like == Like::torch ? real : DType::float32);
+  cast_all(graph, at, preset.coordinate_type.value_or(real));
   return request.sample(graph, at);
 }
 

@@ -6,7 +6,8 @@
 namespace texelscope::language {
 namespace {
 
-NodeId index_coordinate(graph::Graph& graph, NodeId x, Coords coords, std::int64_t size) {
+NodeId index_coordinate(graph::Graph& graph, NodeId x, const graph::CoordsRow& coords,
+                        std::int64_t size) {
   const auto with = [&](Op op, NodeId a, double b) { return with_number(graph, op, a, b); };
   const auto times = [&](NodeId a, std::int64_t count) {
     const NodeId product = with_number(graph, Op::multiply, a, static_cast<double>(count), true);
@@ -14,12 +15,9 @@ NodeId index_coordinate(graph::Graph& graph, NodeId x, Coords coords, std::int64
     const NodeId infinite = with(Op::equal, graph.map(Op::absolute, {a}), HUGE_VAL);
     return graph.map(Op::where, {infinite, a, product});
   };
-  if (coords == Coords::ndc || coords == Coords::ndc_corners) {
-    x = with(Op::multiply, with(Op::add, x, 1), 0.5);
-  }
-  if (coords == Coords::unit || coords == Coords::ndc_corners) return times(x, size - 1);
-  if (coords == Coords::normalized || coords == Coords::ndc) x = times(x, size);
-  return coords == Coords::index ? x : with(Op::subtract, x, 0.5);
+  if (coords.from_minus_one) x = with(Op::multiply, with(Op::add, x, 1), 0.5);
+  if (coords.scaled) x = times(x, coords.from_edge ? size : size - 1);
+  return coords.from_edge ? with(Op::subtract, x, 0.5) : x;
 }
 
 }  // namespace
@@ -27,7 +25,8 @@ NodeId index_coordinate(graph::Graph& graph, NodeId x, Coords coords, std::int64
 std::vector<NodeId> SampleRequest::indices(graph::Graph& graph) const {
   std::vector<NodeId> converted;
   for (int axis = 0; axis < spec.sampler.dimensions; ++axis) {
-    converted.push_back(index_coordinate(graph, coordinates[axis], coords, size(graph, axis)));
+    converted.push_back(
+        index_coordinate(graph, coordinates[axis], graph::row_of(coords), size(graph, axis)));
   }
   return converted;
 }

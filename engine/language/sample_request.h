@@ -19,7 +19,7 @@ struct SampleRequest {
   NodeId border;   // its type is the sample node's
   NodeId cubic_a;
   std::vector<NodeId> coordinates;  // as written, in one float type
-  Coords coords;
+  graph::Coords coords;
   Shape shape;
   Layout layout;
   bool has_cubic_a;  // whether the script chose it
