@@ -1,10 +1,10 @@
 // One rule for each kind of node. The rules of elementwise operations are in their table.
 #include "engine/graph/differentiate.h"
 
-#include <fmt/format.h>
-
 #include <numbers>
 #include <utility>
+
+#include "engine/graph/sample_slopes.h"
 
 namespace texelscope::graph {
 namespace {
@@ -133,58 +133,16 @@ class Differentiator {
         .id;
   }
 
-  // A preset that does not round is like="exact" but for its last bits, and has that derivative.
-  SampleSpec smooth_spec(NodeId id) const {
-    using enum kernels::Like;
-    SampleSpec spec = graph_[id].sample;
-    const auto like = std::exchange(spec.sampler.like, exact);
-    const bool whole = is_integer(graph_[graph_[id].operands[sample_texture]].dtype);
-    if (like == cuda || like == opencv || (whole && (like == scipy || like == cvcuda))) {
-      throw Error("grad cannot pass through this `like` preset, whose result moves in steps",
-                  "use like=\"exact\" here", graph_.origin(id).span);
-    }
-    return spec;
-  }
-
-  // With antialiasing, the footprint is held still.
   NodeId sample_rule(NodeId id) {
     const Node& node = graph_[id];
-    const SampleSpec smooth = smooth_spec(id);
-    const auto& sampler = smooth.sampler;
+    const NodeId texture = node.operands[sample_texture];
+    const NodeId border = node.operands[sample_border];
     Term sum;
-    if (varies(node.operands[sample_texture]) || varies(node.operands[sample_border])) {
-      auto spec = smooth;
-      auto operands = node.operands;
-      spec.sampler.unorm = false;
-      for (const int i : {sample_texture, sample_border}) operands[i] = whole(operands[i]);
-      sum = term(graph_.sample(spec, std::move(operands), node.shape));
-    }
-    if (sampler.filter == kernels::Filter::nearest) return sum.id;
-    const auto add_term = [&](const SampleSpec& spec, NodeId operand) {
-      sum = sum + term(graph_.sample(spec, node.operands, node.shape)) *
-                      term(graph_.cast(derivatives_[operand], node.dtype));
-    };
-    const int degree = sampler.filter == kernels::Filter::linear     ? 1
-                       : sampler.filter == kernels::Filter::lanczos3 ? kernels::max_derivative + 1
-                                                                     : 3;
-    for (int axis = 0; axis < sampler.dimensions; ++axis) {
-      const NodeId coordinate = node.operands[sample_coordinates + axis];
-      if (varies(coordinate) && sampler.derivative[axis] < degree) {
-        auto spec = smooth;
-        const int highest =
-            sampler.antialias ? kernels::max_footprint_derivative : kernels::max_derivative;
-        if (++spec.sampler.derivative[axis] > highest) {
-          throw Error(fmt::format("lanczos3 has derivatives up to order {} here", highest),
-                      "use another filter");
-        }
-        add_term(spec, coordinate);
-      }
-      if (sampler.filter == kernels::Filter::cubic && varies(node.operands[sample_cubic_a]) &&
-          !sampler.by_cubic_a[axis]) {
-        auto spec = smooth;
-        spec.sampler.by_cubic_a[axis] = true;
-        add_term(spec, node.operands[sample_cubic_a]);
-      }
+    if (varies(texture) || varies(border))
+      sum = term(sample_instead(graph_, id, whole(texture), whole(border)));
+    for (const auto [operand, slope] :
+         sample_slopes(graph_, id, [&](NodeId from) { return varies(from); })) {
+      sum = sum + term(slope) * term(graph_.cast(derivatives_[operand], node.dtype));
     }
     return sum.id;
   }

@@ -116,18 +116,32 @@ std::vector<NodeId> cuda_coordinates(Context& context, SampleRequest& request) {
   return at;
 }
 
-// The grid has the texture's type, and PyTorch scales it with one fused multiply-add.
+// x * size - 0.5, with one rounding. A float32 times a size is exact in float64, and a float64 is
+// multiplied in two such parts.
+NodeId fused_index(graph::Graph& graph, NodeId x, std::int64_t size) {
+  const auto scaled = [&](NodeId a) {
+    return with_number(graph, Op::multiply, a, static_cast<double>(size), true);
+  };
+  const auto index = [&](NodeId a) { return with_number(graph, Op::subtract, scaled(a), 0.5); };
+  const NodeId high = graph.cast(graph.cast(x, DType::float32), DType::float64);
+  if (graph[x].dtype == DType::float32) return index(high);
+  const NodeId low = graph.map(Op::subtract, {x, high});
+  const NodeId near = with_number(graph, Op::less, graph.map(Op::absolute, {x}), 0x1p24);
+  return graph.map(Op::where, {near, graph.map(Op::add, {index(high), scaled(low)}), index(x)});
+}
+
+// The grid has the texture's type. PyTorch scales it with a fused multiply-add, but not in 3D.
+// That last bit decides on which side of a texel's centre a point falls, and so its slope.
 std::vector<NodeId> torch_coordinates(graph::Graph& graph, SampleRequest request) {
-  if (request.coords != Coords::ndc && request.coords != Coords::ndc_corners)
-    return request.indices(graph);
+  if (!graph::row_of(request.coords).from_minus_one) return request.indices(graph);
   cast_all(graph, request.coordinates, graph[request.border].dtype);
-  if (request.coords == Coords::ndc_corners) return request.indices(graph);
-  for (auto& x : request.coordinates) {
-    x = graph.cast(with_number(graph, Op::multiply, with_number(graph, Op::add, x, 1), 0.5),
-                   DType::float64);
+  if (request.coords == Coords::ndc_corners || request.spec.sampler.dimensions == 3)
+    return request.indices(graph);
+  for (int axis = 0; NodeId & x : request.coordinates) {
+    x = with_number(graph, Op::multiply, with_number(graph, Op::add, x, 1), 0.5);
+    x = fused_index(graph, x, request.size(graph, axis++));
   }
-  request.coords = Coords::normalized;
-  return request.indices(graph);
+  return request.coordinates;
 }
 
 // SciPy's cubic is a B-spline through coefficients that it solves for.

@@ -111,6 +111,61 @@ TEST_P(Presets, SmoothOnesHaveDerivatives) {
   }
 }
 
+TEST_P(Presets, PyTorchsSlopesAreMatchedAtEdgesAndCentresToo) {
+  std::ifstream list("tests/sampling/libraries/slopes.txt");
+  std::string texture, coords, address, filter;
+  std::getline(list, texture);
+  std::map<std::string, std::int64_t> rows;
+  int line = 0;
+  for (; list >> texture >> coords >> address >> filter; ++line) {
+    const auto row = rows[texture]++;
+    if ((on_gpu() || sanitized) && line % 7 > 1) continue;
+    const Tensor texels = recording(texture);
+    const Tensor points = recording(fmt::format("{}.edges.{}", texture, coords));
+    std::string arguments, slopes;
+    for (int axis = 0; axis < points.shape()[1]; ++axis) {
+      arguments += fmt::format("p[:, {0}] + k{0}, ", axis);
+      slopes += fmt::format(", grad(s, k{})", axis);
+    }
+    // The slope by a factor on the texels is the sample itself.
+    const auto script = fmt::format(
+        "p = load('p'); k = param(1); k0 = param(0); k1 = param(0); k2 = param(0)\n"
+        "s = sum(sample(load('t') * k, {}coords='{}', address='{}', filter='{}', like='torch'), "
+        "-1)\n"
+        "stack([grad(s, k){}], -1)",
+        arguments, coords, address, filter, slopes);
+    const Numbers all = elements(recording("slopes." + texture));
+    const auto width = static_cast<double>(texels.shape().rbegin()[1]);  // slopes grow with it
+    const auto count = points.shape()[0] * (1 + points.shape()[1]);
+    EXPECT_TRUE(within(numbers(script, {{"t", texels}, {"p", points}}),
+                       {all.begin() + row * count, all.begin() + (row + 1) * count},
+                       points.dtype() == DType::float64 ? 1e-12 : 4e-6 * width))
+        << texture << ": " << script;
+  }
+  EXPECT_GE(line, 110);
+}
+
+TEST_P(Presets, PyTorchsMixedSlopeTurnsRoundInAReflection) {
+  // Between its four texels, this is x * y.
+  const auto mixed = numbers(
+      "a = param(0); b = param(0); t = float32([[0, 0], [0, 1]])\n"
+      "s = sample(t, float32([0.5, -0.5, 1.5, 0]) + a, 0.5 + b, address='reflect101', "
+      "like='torch')\n"
+      "grad(grad(s, a), b)");
+  EXPECT_TRUE(within(mixed, {1, -1, -1, 0}, 0));
+}
+
+TEST_P(Presets, TheSlopeByTexelsKeepsALibrarysTies) {
+  const auto slope = [](const char* like) {
+    return numbers(fmt::format(
+        "k = param(1); t = float32([1, 2, 4]) * k\n"
+        "grad(sample(t, float32([0.5, -1.5]), filter='nearest', address='mirror', like='{}'), k)",
+        like));
+  };
+  EXPECT_TRUE(within(slope("torch"), {1, 1}, 0));
+  EXPECT_TRUE(within(slope("scipy"), {2, 2}, 0));
+}
+
 TEST(PresetPlans, SciPysPrefilterReadsEachAxisOnce) {
   const Program program("sample(float32(random((40, 50))), x, y, like='scipy', filter='cubic')");
   const Request request = make_request(program, {Output{}});

@@ -35,6 +35,9 @@ TEXTURES = {
     "wide": ((3, 1500, 1), "float32"),
     "line": ((5, 1), "float32"),
     "volume": ((3, 4, 5, 1), "float32"),
+    # At these widths, fusing a multiply-add moves a point across the centre of a texel.
+    "row": ((2, 11, 1), "float64"),
+    "rod": ((2, 2, 97, 1), "float32"),
     "wild": ((6, 7, 1), "float32"),  # sampled at huge, infinite and NaN coordinates
 }
 WILD = [
@@ -63,6 +66,15 @@ class Call:
     border: float
 
 
+def grids_of(index: Array, size: Array) -> dict[str, Array]:
+    """The same points in each convention."""
+    return {
+        "index": index,
+        "ndc": (2 * index + 1) / size - 1,
+        "ndc_corners": 2 * index / np.maximum(size - 1, 1) - 1,
+    }
+
+
 def make_inputs(name: str, count: int) -> tuple[Array, dict[str, Array]]:
     shape, dtype = TEXTURES[name]
     random = np.random.default_rng(zlib.crc32(name.encode()))
@@ -78,11 +90,7 @@ def make_inputs(name: str, count: int) -> tuple[Array, dict[str, Array]]:
     if name == "wild":
         index = random.random((2 * len(WILD), 2)) * (size - 1)
         index[: len(WILD), 0] = index[len(WILD) :, 1] = WILD
-    points = {
-        "index": index,
-        "ndc": (2 * index + 1) / size - 1,
-        "ndc_corners": 2 * index / np.maximum(size - 1, 1) - 1,
-    }
+    points = grids_of(index, size)
     return texels.astype(dtype), {key: value.astype(np.float32) for key, value in points.items()}
 
 
