@@ -82,6 +82,20 @@ function(texelscope_tests name)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# texelscope_test_each_instruction_set(NAME): runs the CPU tests of NAME_tests again with each of the
+# lesser instruction sets. A run is skipped if the CPU has no better one, which the plain run takes.
+function(texelscope_test_each_instruction_set name)
+  if(TEXELSCOPE_SANITIZE)
+    return()
+  endif()
+  foreach(set avx2 baseline)
+    add_test(NAME ${name}_${set} COMMAND ${name}_tests --gtest_brief=1 --gtest_filter=*/cpu
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name}_${set} PROPERTIES ENVIRONMENT TEXELSCOPE_SIMD=${set}
+                         SKIP_REGULAR_EXPRESSION "this CPU has nothing better")
+  endforeach()
+endfunction()
+
 # The presets build at -O1, which keeps a first build short. Code that touches every pixel asks
 # for more with texelscope_hot(TARGET).
 function(texelscope_hot target)

@@ -1,1 +1,2 @@
 texelscope_tests(engine FOLDERS language compiler cuda runtime LIBRARIES texelscope_runtime)
+texelscope_test_each_instruction_set(engine)

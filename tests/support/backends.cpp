@@ -1,11 +1,39 @@
-// Shared engines, and compiling without a device.
+// Shared engines, the CPU's instruction set, and compiling without a device.
 #include "tests/support/backends.h"
 
+#include <hwy/targets.h>
+
+#include <cstdlib>
+#include <string_view>
+
+#include "engine/cpu/block.h"
 #include "engine/cuda/emit.h"
 #include "engine/cuda/nvrtc.h"
 #include "engine/runtime/internal.h"
 
 namespace texelscope::test {
+namespace {
+
+// Makes the CPU back end use the instructions that TEXELSCOPE_SIMD names, in place of the best.
+class LesserInstructions : public testing::Environment {
+  void SetUp() override {
+    const char* setting = std::getenv("TEXELSCOPE_SIMD");
+    if (!setting) return;
+    const std::string_view wanted = setting;
+    ASSERT_THAT(wanted, testing::AnyOf("avx2", "baseline"));
+    const std::string_view best = cpu::instruction_set();
+    hwy::DisableTargets((wanted == "avx2" ? HWY_AVX2 : HWY_SSE4) -
+                        1);  // better ones have lower bits
+    if (cpu::instruction_set() == best) GTEST_SKIP() << "this CPU has nothing better than " << best;
+    ASSERT_EQ(cpu::uses_avx2(), wanted == "avx2");
+  }
+};
+
+// GoogleTest owns it.
+[[maybe_unused]] const auto* const lesser_instructions =
+    testing::AddGlobalTestEnvironment(new LesserInstructions);
+
+}  // namespace
 
 const Engine& shared_engine(BackendKind kind) {
   if (kind == BackendKind::cpu) {
