@@ -82,16 +82,6 @@ TEXELSCOPE_INLINE int probe_count(float remaining, float texel) {
       limited(ceil(sqrt(remaining / (texel * texel) + 1)), 2.0f, max_probes + 1.0f));
 }
 
-template <class Real, class Coord>
-TEXELSCOPE_SHARED Position<Real> locate_far(Address address, Coord x, int size) {
-  switch (address) {
-    case Address::wrap: return locate<Address::wrap, Real>(x, size);
-    case Address::mirror: return locate<Address::mirror, Real>(x, size);
-    case Address::reflect101: return locate<Address::reflect101, Real>(x, size);
-    default: return locate<Address::clamp, Real>(x, size);
-  }
-}
-
 /// One level, and how coordinates map into it.
 struct Level {
   int number = 0;
@@ -154,7 +144,7 @@ TEXELSCOPE_INLINE Vec<Real, C> probe(const Sampler& sampler, Weights filter,
     }
     const int size = source.texture.size[axis];
     const auto position = fabs(x) < 0x1p29f ? locate<Address::clamp, Real>(x, size)
-                                            : locate_far<Real>(address, x, size);
+                                            : locate_in<Real>(address, x, size);
     const int nearest = position.index + (position.fraction >= Real(0.5));
     row.place(address, count == 1 ? nearest : position.index + 1 - count / 2, size);
     filter.weigh(sampler, axis, position.fraction, static_cast<Real>(rate), cubic_a, row.weight.at);

@@ -29,6 +29,20 @@ TEXELSCOPE_INLINE T limited(T value, T low, T high) {
   return value > low ? (value < high ? value : high) : low;
 }
 
+/// `locate`, for a mode that is not a template argument.
+template <class Real, class Coord>
+TEXELSCOPE_SHARED Position<Real> locate_in(Address address, Coord x, int size) {
+  switch (address) {
+    case Address::wrap: return locate<Address::wrap, Real>(x, size);
+    case Address::mirror: return locate<Address::mirror, Real>(x, size);
+    case Address::reflect101: return locate<Address::reflect101, Real>(x, size);
+    case Address::clamp:
+    case Address::mirror_once:
+    case Address::border: break;
+  }
+  return locate<Address::clamp, Real>(x, size);  // the modes that do not repeat are alike here
+}
+
 TEXELSCOPE_SHARED int texel_beyond(Address address, int index, int size) {
   switch (address) {
     case Address::wrap: return texels_from<Address::wrap, 1>(index, size)[0];
@@ -36,8 +50,9 @@ TEXELSCOPE_SHARED int texel_beyond(Address address, int index, int size) {
     case Address::reflect101: return texels_from<Address::reflect101, 1>(index, size)[0];
     case Address::mirror_once: return fold<Address::mirror_once>(index, size);
     case Address::border: return -1;
-    default: return fold<Address::clamp>(index, size);
+    case Address::clamp: break;
   }
+  return fold<Address::clamp>(index, size);
 }
 
 /// The texel for any index, or -1 for the border.

@@ -72,7 +72,6 @@ struct SampleBlock {
   const void* border[4];
   const void* extras[12];
   void* out[4];
-  const kernels::TapSink* sink = nullptr;  // told of each tap by presets and antialiasing
 };
 using Sample = void (*)(const SampleBlock& block, int lanes);
 /// For like="exact".

@@ -17,8 +17,7 @@ template <class T, class Value, class Coord, class Function>
                   {block.stride[0], block.stride[1], block.stride[2]},
                   block.channel_stride},
       .border = {},
-      .channels = block.channels,
-      .sink = block.sink};
+      .channels = block.channels};
   kernels::Vec<Coord, 3> at{};
   for (int i = 0; i < lanes; ++i) {
     source.texture.data = data + (block.index_type == DType::int64

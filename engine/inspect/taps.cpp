@@ -1,5 +1,4 @@
-// Presets and antialiasing report their own taps. Exact ones come from kernels/address.h and
-// kernels/filters.h, which both back ends are built from.
+// Gathers a sample's operands from the probe, and puts its taps in the script's terms.
 #include "engine/inspect/taps.h"
 
 #include <fmt/format.h>
@@ -8,125 +7,14 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/cpu/block.h"
-#include "kernels/filters.h"
+#include "engine/inspect/sample_point.h"
 #include "kernels/source.h"
 
 namespace texelscope::inspect {
 namespace {
 
-using kernels::Address;
 using kernels::Filter;
 using kernels::Like;
-
-// Calls `function` with `value`, one of the first six of its enumeration, as a constant.
-template <int I = 0, class Enum, class Function>
-void with_constant(Enum value, const Function& function) {
-  if (value == static_cast<Enum>(I)) function(std::integral_constant<Enum, static_cast<Enum>(I)>());
-  if constexpr (I < 5) with_constant<I + 1>(value, function);
-}
-
-struct AxisTap {
-  double wanted;
-  int texel;
-  double weight;
-};
-
-template <class Real>
-std::vector<AxisTap> exact_axis(const cpu::SampleBlock& block, int axis, double x) {
-  const Address address = block.sampler.address[axis];
-  const int size = block.size[axis];
-  kernels::Position<Real> position{};
-  with_constant(address, [&](auto mode) { position = kernels::locate<mode(), Real>(x, size); });
-  // In float32 coordinates, the fraction is rounded before it is widened.
-  if (block.coordinate == DType::float32) position.fraction = static_cast<float>(position.fraction);
-  std::vector<AxisTap> taps;
-  if (std::isnan(position.fraction)) return taps;
-  with_constant(block.sampler.filter, [&](auto filter) {
-    const auto weights =
-        kernels::filter_weights<filter()>(position.fraction, static_cast<Real>(block.cubic_a));
-    const int first = kernels::first_tap<filter()>(position);
-    for (int k = 0; k < kernels::tap_count<filter()>; ++k) {
-      taps.push_back({std::floor(x) + (first + k - position.index),
-                      kernels::texel_at(address, first + k, size), weights[k]});
-    }
-  });
-  return taps;
-}
-
-std::vector<Tap> exact_taps(const cpu::SampleBlock& block, std::span<const double> at, bool wide,
-                            double border) {
-  std::vector<Tap> taps = {{.weight = 1}};
-  for (int axis = 0; axis < std::ssize(at); ++axis) {
-    const auto earlier = std::exchange(taps, {});
-    for (const auto& along : wide ? exact_axis<double>(block, axis, at[axis])
-                                  : exact_axis<float>(block, axis, at[axis])) {
-      for (Tap tap : earlier) {
-        tap.wanted.push_back(along.wanted);
-        tap.texel.push_back(along.texel);
-        tap.weight *= along.weight;
-        taps.push_back(std::move(tap));
-      }
-    }
-  }
-  for (Tap& tap : taps) {
-    tap.value = {border};
-    if (std::ranges::min(tap.texel) < 0) continue;
-    std::int64_t offset = 0;
-    for (std::size_t axis = 0; axis < at.size(); ++axis)
-      offset += tap.texel[axis] * block.stride[axis];
-    double& value = tap.value[0];
-    value = read_element(block.stored, block.data + offset * size_of(block.stored));
-    if (block.sampler.unorm)
-      value = block.stored == DType::uint8 ? kernels::unorm8(value) : kernels::unorm16(value);
-  }
-  return taps;
-}
-
-// `operands` are the border, cubic_a, the coordinates and the extras.
-std::vector<Tap> reported_taps(cpu::SampleBlock block, std::span<const double> operands) {
-  using Register = std::array<graph::Scalar, cpu::lane_group>;
-  std::vector<Register> registers(operands.size() + 2);
-  const auto dimensions = static_cast<std::size_t>(block.sampler.dimensions);
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    registers[i][0] = graph::from_double(operands[i], i == 0 ? block.result : block.coordinate);
-    if (i >= 2)
-      (i < 2 + dimensions ? block.coordinates[i - 2] : block.extras[i - 2 - dimensions]) =
-          &registers[i];
-  }
-  block.border[0] = registers.data();
-  block.origin = &registers[operands.size()];
-  block.out[0] = &registers.back();
-  std::vector<kernels::Tap> reported;
-  const kernels::TapSink sink{[](void* list, const kernels::Tap& tap) {
-                                static_cast<std::vector<kernels::Tap>*>(list)->push_back(tap);
-                              },
-                              &reported};
-  block.sink = &sink;
-  cpu::find_sample(block.sampler)(block, 1);
-  std::vector<Tap> taps;
-  for (const auto& tap : reported) {
-    taps.push_back({{tap.wanted, tap.wanted + dimensions},
-                    {tap.texel, tap.texel + dimensions},
-                    tap.level,
-                    tap.weight,
-                    {tap.value[0]}});
-  }
-  return taps;
-}
-
-// An antialiased sample's probes overlap, and so read most texels several times.
-std::vector<Tap> merged(const std::vector<Tap>& taps) {
-  std::map<std::vector<double>, Tap> by_place;
-  for (const Tap& tap : taps) {
-    const auto [found, added] =
-        by_place.emplace(std::vector(tap.wanted.rbegin(), tap.wanted.rend()), tap);
-    if (!added) found->second.weight += tap.weight;
-  }
-  std::vector<Tap> result;
-  for (auto& entry : by_place) result.push_back(std::move(entry.second));
-  return result;
-}
 
 // From the sample node's own terms to the script's: its coordinates may be the texture unit's, and
 // its texture SciPy's padded spline in stored units.
@@ -206,31 +94,29 @@ std::optional<Taps> list_taps(Probe& probe, NodeId id, const Shape& position) {
 
   const auto& spec = node.sample;
   const Tensor& texture = probe.whole(node.operands[graph::sample_texture]);
-  cpu::SampleBlock block{.sampler = spec.sampler,
-                         .stored = texture.dtype(),
-                         .result = graph::register_type(node.dtype),
-                         .coordinate = graph[node.operands[graph::sample_coordinates]].dtype,
-                         .index_type = DType::int64,
-                         .channels = 1,
-                         .data = texture.data(),
-                         .cubic_a = operands[1]};
+  const auto type_of = [&](int operand) { return graph[node.operands[operand]].dtype; };
+  SamplePoint point{.sampler = spec.sampler,
+                    .texture = {texture.data(), {1, 1, 1}},
+                    .stored = texture.dtype(),
+                    .weight_type = type_of(graph::sample_cubic_a),
+                    .coordinate_type = type_of(graph::sample_coordinates),
+                    .border = operands[0],
+                    .cubic_a = operands[1]};
   const Shape first = first_texel(texture.shape(), spec, position);
   for (std::size_t axis = 0; axis < first.size(); ++axis)
-    block.data += first[axis] * texture.strides()[axis];
+    point.texture.data += first[axis] * texture.strides()[axis];
   const Shape strides = dense_strides(texture.shape());
-  for (int axis = 0; axis < 3 && spec.axes[axis] >= 0; ++axis) {
-    block.size[axis] = static_cast<int>(texture.shape()[spec.axes[axis]]);
-    block.stride[axis] = strides[spec.axes[axis]];
+  const int dimensions = spec.sampler.dimensions;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    point.texture.size[axis] = static_cast<int>(texture.shape()[spec.axes[axis]]);
+    point.texture.stride[axis] = strides[spec.axes[axis]];
+    point.at[axis] = operands[2 + axis];
+    if (!spec.sampler.antialias) continue;
+    point.ddx[axis] = operands[2 + dimensions + axis];
+    point.ddy[axis] = operands[2 + 2 * dimensions + axis];
+    point.texture.size[axis] = static_cast<int>(operands[2 + 3 * dimensions + axis]);
   }
-  Taps found{{operands.begin() + 2, operands.begin() + 2 + spec.sampler.dimensions}};
-  const bool wide = graph[node.operands[graph::sample_cubic_a]].dtype == DType::float64;
-  found.taps = spec.sampler.antialias             ? merged(reported_taps(block, operands))
-               : spec.sampler.like != Like::exact ? reported_taps(block, operands)
-                                                  : exact_taps(block, found.at, wide, operands[0]);
-  for (Tap& tap : found.taps) {
-    if (std::ranges::min(tap.texel) < 0) tap.texel.clear();
-  }
-  return found;
+  return Taps{{point.at.at, point.at.at + dimensions}, taps_at(point)};
 }
 
 void read_sample(Probe& probe, const language::SampleTrace& trace,

@@ -1,0 +1,26 @@
+// The taps of one sample of one channel, from the functions in kernels/ that the back ends run.
+#pragma once
+
+#include <vector>
+
+#include "engine/inspect/explain.h"
+#include "kernels/sampler.h"
+
+namespace texelscope::inspect {
+
+/// The values of a sample node's operands, at one of its elements.
+struct SamplePoint {
+  kernels::Sampler sampler;
+  kernels::Texture<std::byte> texture;  // on the host
+  DType stored;
+  DType weight_type;  // float32 or float64, as is the next
+  DType coordinate_type;
+  double border;
+  double cubic_a;
+  kernels::Vec<double, 3> at, ddx, ddy;
+};
+
+/// Each has one value, and no texel if it reads the border.
+std::vector<Tap> taps_at(const SamplePoint& point);
+
+}  // namespace texelscope::inspect
