@@ -9,6 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 option(TEXELSCOPE_APP "Build the viewer and the command line" ON)
+option(TEXELSCOPE_IMAGES "Build the module that reads and writes image files" ON)
 option(TEXELSCOPE_TESTS "Build the tests" ON)
 option(TEXELSCOPE_SANITIZE "Build with ASan and UBSan" OFF)
 option(TEXELSCOPE_WERROR "Treat compiler warnings as errors" OFF)

@@ -26,6 +26,10 @@ dependencies:
   - libopenimageio=3.1
   - libtiff=4.7
   - libwebp-base=1.6
+  - giflib=5.2
+  - libheif=1.19
+  - libjxl=0.11
+  - openjpeg=2.5
   - libhwy=1.4
   - tbb-devel=2023.1
   - sleef=3.9
@@ -41,3 +45,5 @@ dependencies:
   - numpy=2.4
   - scipy=1.17
   - pillow=12.3
+  - aom=3.9
+  - x265=3.5

@@ -30,3 +30,6 @@ target_link_libraries(texelscope_cuda PUBLIC -Wl,--push-state,--no-as-needed ${N
 
 texelscope_layer(runtime runtime texelscope_language texelscope_cpu texelscope_cuda texelscope_io)
 add_subdirectory(inspect)
+if(TEXELSCOPE_IMAGES)
+  add_subdirectory(images)
+endif()

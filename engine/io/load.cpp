@@ -11,19 +11,28 @@
 #include "engine/core/files.h"
 #include "engine/io/formats.h"
 #include "engine/io/glob.h"
-#include "engine/io/picture.h"
+#include "engine/io/identify.h"
 #include "engine/io/text.h"
 
 namespace texelscope::io {
 namespace {
 namespace fs = std::filesystem;
 
-bool starts_as_npy(std::istream& stream) {
-  std::string start(npy_magic.size(), '\0');
-  stream.read(start.data(), std::ssize(start));
-  stream.clear();
-  stream.seekg(0);
-  return start == npy_magic;
+// Text has no signature: it is a look-up table if it says so, and otherwise a table of numbers.
+Loaded read_text(const fs::path& path, std::uintmax_t bytes) {
+  // The text, then up to four times as much in numbers, twice.
+  check_host_memory(bytes * 4, {static_cast<std::int64_t>(bytes / 2)}, DType::float64);
+  const auto text = read_file(path);
+  if (extension_of(path) == ".cube" || text.contains("LUT_3D_SIZE") ||
+      text.contains("LUT_1D_SIZE")) {
+    return read_cube(text);
+  }
+  try {
+    return read_csv(text);
+  } catch (const Error& error) {
+    if (is_named_as_text(path)) throw;
+    throw Error("it is text, and not in a known format: as a table, " + error.diagnostic().message);
+  }
 }
 
 Loaded read_any(const fs::path& path, int page) {
@@ -41,18 +50,10 @@ Loaded read_any(const fs::path& path, int page) {
   if (bytes == 0) throw Error("it is empty");
   if (page < 0) throw Error(fmt::format("there is no page {}", page), "pages count from 0");
 
-  const auto extension = extension_of(path);
-  const bool is_npy = extension == ".npy" || extension == ".npz";
-  const bool is_csv = extension == ".csv" || extension == ".tsv" || extension == ".txt";
-  if (!is_npy && starts_as_npy(stream)) {
-    throw Error("it is a .npy file, despite its name", "rename it to end in .npy");
-  }
-  if (!is_npy && !is_csv && extension != ".cube") return read_image(path, stream, bytes, page);
+  const auto format = identify(path, stream);
+  if (format != "npy" && format != "text") return read_image({path, format, stream, bytes, page});
   if (page > 0) throw_no_page(page, 1);
-  if (is_npy) return read_npy(stream, bytes);
-  // The text, then up to four times as much in numbers, twice.
-  check_host_memory(bytes * 4, {static_cast<std::int64_t>(bytes / 2)}, DType::float64);
-  return is_csv ? read_csv(read_file(path)) : read_cube(read_file(path));
+  return format == "npy" ? read_npy(stream, bytes) : read_text(path, bytes);
 }
 
 Loaded load_one(const fs::path& path, int page) {
@@ -103,6 +104,16 @@ Loaded load_stack(const std::vector<fs::path>& files, int page) {
 }
 
 }  // namespace
+
+void throw_no_page(int page, int pages) {
+  throw Error(fmt::format("there is no page {}", page),
+              fmt::format("it has {}, counted from 0", pages));
+}
+
+void throw_unread(std::string_view kind) {
+  throw Error(fmt::format("it is {}, which Texelscope does not read", kind),
+              "convert it to PNG, TIFF, OpenEXR or .npy");
+}
 
 Loaded load_with_details(const fs::path& path, int page) {
   return is_glob(path) ? load_stack(expand_glob(path), page) : load_one(path, page);

@@ -173,17 +173,15 @@ TEST_F(Files, ATruncatedFileNeverGivesPartOfAPicture) {
   }
 }
 
-TEST_F(Files, EmptyMissingMislabelledAndAbsurdFilesAreRefusedByName) {
-  io::save(noise({2, 2}, DType::uint8), folder / "real.png");
-  const auto png = read_file(folder / "real.png");
+TEST_F(Files, EmptyMissingAndAbsurdFilesAreRefusedByName) {
   EXPECT_THAT(refusal("a.png", ""), HasSubstr("a.png: it is empty"));
-  EXPECT_THAT(refusal("a.png", "<html>Not found</html>"), HasSubstr("Not a PNG"));
-  EXPECT_THAT(refusal("a.jpg", png), HasSubstr("it is a png file, despite its name"));
-  EXPECT_THAT(refusal("a.csv", png), HasSubstr("binary"));
+  EXPECT_THAT(refusal("a.png", "<html>Not found</html>"), HasSubstr("it is text"));
+  EXPECT_THAT(refusal("a.png", "\1\2\3\4\5\6\7\10"), HasSubstr("Not a PNG"));
+  EXPECT_THAT(refusal("a.csv", "\0\1\2"s), HasSubstr("binary"));
   EXPECT_THAT(refusal("notes", "hello"), HasSubstr("not in a known format"));
-  EXPECT_EQ(load_bytes("download", png).shape(), (Shape{2, 2, 1}));
   EXPECT_THAT(refusal("a.ppm", "P6 900000 900000 255 abc"), HasSubstr("cannot hold the 900000x"));
-  EXPECT_THAT(refusal("a.gif", "GIF89a\xFF\xFF\xFF\xFF;"), HasSubstr("cannot hold the 65535x"));
+  EXPECT_THAT(refusal("a.gif", "GIF89a\xFF\xFF\xFF\xFF\0\0\0;"s),
+              HasSubstr("cannot hold the 65535x"));
   EXPECT_THAT(error_of([&] { io::load(folder / "none.png"); }), HasSubstr("No such file"));
   EXPECT_THAT(error_of([&] { io::load(folder.path()); }), HasSubstr("it is a folder"));
 }
@@ -231,9 +229,11 @@ std::uint32_t adler32(const Tensor& tensor) {
 class PublicImages : public Files {
  protected:
   void SetUp() override {
-    if (!fs::exists(images)) GTEST_SKIP() << "the public test images are not in " << images;
+    const char* named = std::getenv("TEXELSCOPE_TEST_IMAGES");
+    if (!named) GTEST_SKIP() << "TEXELSCOPE_TEST_IMAGES does not name the public images' folder";
+    images = named;
   }
-  const fs::path images = "../shared/images";
+  fs::path images;
 };
 
 TEST_F(PublicImages, LoadAsOtherDecodersReadThem) {

@@ -1,7 +1,7 @@
 """Decode the public test images with libraries other than ours, and print checksums.txt.
 
     pip install numpy pillow pypng tifffile imagecodecs OpenEXR opencv-python-headless
-    python tests/io/record_checksums.py ../shared/images > tests/io/checksums.txt
+    python tests/io/record_checksums.py "$TEXELSCOPE_TEST_IMAGES" > tests/io/checksums.txt
 
 A line gives a file, a page, the type, the shape, and the Adler-32 of the upright samples.
 """

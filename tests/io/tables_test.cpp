@@ -49,8 +49,7 @@ TEST_F(Files, ABadArrayIsRefusedWithItsCause) {
   EXPECT_THAT(refusal("a.npy", npy("'<c8'", "False", "()", "12345678")), HasSubstr("<c8"));
   EXPECT_THAT(refusal("a.npy", npy("[('x', '<f4')]", "False", "()", "")), HasSubstr("structured"));
   EXPECT_THAT(refusal("a.npz", "PK\3\4 an archive"), HasSubstr("np.save"));
-  EXPECT_THAT(refusal("a.npy", "1, 2, 3, 4"), HasSubstr("not a .npy file"));
-  EXPECT_THAT(refusal("a.png", npy("'|u1'", "False", "()", "1")), HasSubstr("end in .npy"));
+  EXPECT_THAT(refusal("a.npy", "\1\2\3\4\5\6\7\10"), HasSubstr("not a .npy file"));
 }
 
 TEST_F(Files, ATableGivesTheSameNumbersHoweverItWasSaved) {

@@ -9,7 +9,7 @@
 
 namespace texelscope::io {
 
-/// Of a JPEG, GIF or BMP file; nothing for another format, or if the header cannot be found.
+/// Of a JPEG or BMP file; nothing for another format, or if the header cannot be found.
 std::optional<Size> claimed_size(std::string_view format, std::istream& stream);
 
 }  // namespace texelscope::io

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <istream>
 
-#include "engine/io/formats.h"
-#include "engine/io/picture.h"
+#include "engine/images/codecs.h"
+#include "engine/images/picture.h"
 
 namespace texelscope::io {
 namespace {
@@ -53,7 +53,8 @@ void unpack_row(const std::vector<char>& row, std::int64_t width, std::size_t pi
 
 }  // namespace
 
-std::optional<Loaded> read_masked_bmp(std::istream& stream, std::uintmax_t bytes) {
+std::optional<Loaded> read_masked_bmp(const ImageFile& file) {
+  auto& stream = file.stream;
   BmpHeader header{};
   stream.rdbuf()->sgetn(reinterpret_cast<char*>(&header), sizeof header);
   const std::uint32_t compression = header.compression;
@@ -62,8 +63,9 @@ std::optional<Loaded> read_masked_bmp(std::istream& stream, std::uintmax_t bytes
       (compression != plain && compression != bit_fields && compression != alpha_bit_fields)) {
     return std::nullopt;
   }
+  if (file.page > 0) throw_no_page(file.page, 1);
   const Size size = {header.width, std::abs(std::int64_t{header.height})};
-  check_plausible("bmp", size, 8.0 / header.bits, bytes);
+  check_plausible("bmp", size, 8.0 / header.bits, file.bytes);
   const auto masks = masks_of(header);
   const bool deep = std::ranges::any_of(masks, [](auto mask) { return std::popcount(mask) > 8; });
   const Picture picture(size, 1, std::ssize(masks), deep ? DType::uint16 : DType::uint8);

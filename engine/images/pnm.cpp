@@ -5,8 +5,8 @@
 #include <istream>
 #include <ostream>
 
-#include "engine/io/formats.h"
-#include "engine/io/picture.h"
+#include "engine/images/codecs.h"
+#include "engine/images/picture.h"
 #include "engine/io/samples.h"
 #include "engine/io/text.h"
 
@@ -84,15 +84,15 @@ Loaded read_floats(std::streambuf& from, Size size, int channels) {
 
 }  // namespace
 
-std::optional<Loaded> read_pnm(std::istream& stream, std::uintmax_t bytes) {
-  auto& from = *stream.rdbuf();
-  if (from.sbumpc() != 'P') return std::nullopt;
-  const char kind = static_cast<char>(from.sbumpc());
-  if (!std::string_view("123456fF").contains(kind)) return std::nullopt;
+Loaded read_pnm(const ImageFile& file) {
+  if (file.page > 0) throw_no_page(file.page, 1);
+  auto& from = *file.stream.rdbuf();
+  const char kind = from.sbumpc() == 'P' ? static_cast<char>(from.sbumpc()) : '?';
+  if (!std::string_view("123456fF").contains(kind)) throw_damaged("pnm", "it has no signature");
   const Size size = {next_integer(from, 1, INT32_MAX), next_integer(from, 1, INT32_MAX)};
   const int channels = std::string_view("36F").contains(kind) ? 3 : 1;
   const bool is_pfm = kind == 'f' || kind == 'F';
-  check_plausible("pnm", size, (kind == '4' ? 8 : is_pfm ? 0.25 : 1) / channels, bytes);
+  check_plausible("pnm", size, (kind == '4' ? 8 : is_pfm ? 0.25 : 1) / channels, file.bytes);
   if (is_pfm) return read_floats(from, size, channels);
   if (kind == '1' || kind == '4') return read_bitmap(from, size, kind == '1');
 

@@ -1,15 +1,17 @@
 // EXIF's eight orientations as strides, and the readers' common errors.
-#include "engine/io/picture.h"
+#include "engine/images/picture.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
+#include <span>
 #include <utility>
 
 namespace texelscope::io {
 
 Picture::Picture(Size size, std::int64_t slices, std::int64_t channels, DType type, int code)
-    : orientation(code >= 1 && code <= 8 ? code : 1) {
+    : size(size), orientation(code >= 1 && code <= 8 ? code : 1) {
   if (std::min({size.width, size.height, slices, channels}) < 1) throw Error("it has no pixels");
   const bool turned = orientation >= 5;
   Shape shape = {size.height, size.width, channels};
@@ -32,10 +34,37 @@ Picture::Picture(Size size, std::int64_t slices, std::int64_t channels, DType ty
   }
 }
 
-Loaded Picture::finish(std::string_view format, int bits) const {
+void Picture::fill(const void* rows, std::size_t pitch, std::size_t pixel_bytes) const {
+  const auto kept = tensor.shape().back() * size_of(tensor.dtype());
+  const bool whole_rows = kept == pixel_bytes && std::cmp_equal(x_step, kept);
+  for (std::int64_t y = 0; y < size.height; ++y) {
+    const auto* row = static_cast<const std::byte*>(rows) + y * pitch;
+    if (whole_rows) {
+      std::memcpy(at(0, y), row, size.width * kept);
+      continue;
+    }
+    for (std::int64_t x = 0; x < size.width; ++x)
+      std::memcpy(at(x, y), row + x * pixel_bytes, kept);
+  }
+}
+
+void Picture::scale_from(int bits) const {
+  const auto scale = [&]<class Sample>(Sample full) {
+    const unsigned top = (1U << bits) - 1;
+    if (top == full) return;
+    for (Sample& sample : std::span(tensor.data<Sample>(), tensor.size())) {
+      sample = rescale(std::min<unsigned>(sample, top), top, full);
+    }
+  };
+  if (tensor.dtype() == DType::uint8) scale(std::uint8_t{255});
+  if (tensor.dtype() == DType::uint16) scale(std::uint16_t{65535});
+}
+
+Loaded Picture::finish(std::string_view format, int bits, int pages) const {
   return {{tensor, true},
           {.format = std::string(format),
            .names = channel_names(tensor.shape().back()),
+           .pages = pages,
            .bits = std::cmp_less(bits, 8 * size_of(tensor.dtype())) ? bits : 0,
            .orientation = orientation}};
 }
@@ -53,11 +82,6 @@ void throw_damaged(std::string_view format, std::string_view cause) {
   cause = cause.substr(0, cause.find('\n'));
   throw Error(fmt::format("it is a damaged, cut short or unsupported {} file{}", format,
                           cause.empty() ? "" : fmt::format(" ({})", cause)));
-}
-
-void throw_no_page(int page, int pages) {
-  throw Error(fmt::format("there is no page {}", page),
-              fmt::format("it has {}, counted from 0", pages));
 }
 
 void check_plausible(std::string_view format, Size size, double pixels_a_byte,

@@ -1,5 +1,5 @@
 // Reads only as far as the width and the height.
-#include "engine/io/claims.h"
+#include "engine/images/claims.h"
 
 #include <bit>
 #include <cstdlib>
@@ -34,9 +34,6 @@ std::optional<Size> jpeg_size(std::istream& stream) {
 std::optional<Size> claimed_size(std::string_view format, std::istream& stream) {
   stream.clear();
   if (format == "jpeg") return jpeg_size(stream);
-  if (format == "gif" && read_at<std::uint32_t>(stream, 0) == 0x38464947) {  // "GIF8"
-    return Size{read_at<std::uint16_t>(stream, 6), read_at<std::uint16_t>(stream, 8)};
-  }
   if (format == "bmp" && read_at<std::uint16_t>(stream, 0) == 0x4D42 &&  // "BM"
       read_at<std::uint32_t>(stream, 14) >= 40) {
     return Size{read_at<std::int32_t>(stream, 18),

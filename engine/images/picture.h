@@ -16,10 +16,16 @@ struct Picture {
   std::byte* at(std::int64_t x, std::int64_t y, std::int64_t z = 0) const {
     return origin + x * x_step + y * y_step + z * z_step;
   }
+  /// Fills it from a decoder's rows, `pitch` bytes apart. Each pixel there takes `pixel_bytes`,
+  /// and begins with our channels.
+  void fill(const void* rows, std::size_t pitch, std::size_t pixel_bytes) const;
+  /// Scales uint8 or uint16 samples of `bits` bits to their type's range.
+  void scale_from(int bits) const;
   /// With the channels named Y, A or R, G, B, A. `bits` is the size of a sample in the file.
-  Loaded finish(std::string_view format, int bits = 0) const;
+  Loaded finish(std::string_view format, int bits = 0, int pages = 1) const;
 
   Tensor tensor;
+  Size size;
   int orientation;
   std::byte* origin;
   std::int64_t x_step;  // in bytes
@@ -36,7 +42,6 @@ constexpr std::uint32_t rescale(std::uint64_t value, std::uint64_t top, std::uin
 }
 
 [[noreturn]] void throw_damaged(std::string_view format, std::string_view cause);
-[[noreturn]] void throw_no_page(int page, int pages);
 
 /// Refuses a header that claims more pixels than the file could hold, before any allocation.
 void check_plausible(std::string_view format, Size size, double pixels_a_byte,

@@ -1,0 +1,37 @@
+// The module's entry, and which codec takes which format.
+#include "engine/images/codecs.h"
+#include "engine/io/image_module.h"
+
+namespace texelscope::io {
+namespace {
+
+Loaded decode_any(const ImageFile& file) {
+  if (file.format == "gif") return read_gif(file);
+  if (file.format == "heif") return read_heif(file);
+  if (file.format == "jpeg2000") return read_jpeg2000(file);
+  if (file.format == "jpegxl") return read_jxl(file);
+  if (file.format == "pnm") return read_pnm(file);
+  if (file.format == "tiff") return read_tiff(file);
+  if (file.format == "webp") return read_webp(file);
+  if (file.format == "dds") check_dds(file);
+  if (file.format == "bmp") {
+    if (auto loaded = read_masked_bmp(file)) return *loaded;
+  }
+  return read_with_oiio(file);
+}
+
+void encode_any(std::ostream& stream, const Tensor& image, const Format& format, DType depth,
+                int quality) {
+  if (format.name == "PFM") return write_pfm(stream, image);
+  if (format.name == "WebP") return write_webp(stream, image);
+  write_with_oiio(stream, image, format, depth, quality);
+}
+
+}  // namespace
+
+const ImageModule* texelscope_image_module() {
+  static constexpr ImageModule module = {decode_any, encode_any};
+  return &module;
+}
+
+}  // namespace texelscope::io

@@ -1,0 +1,17 @@
+// Which format a file is in.
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <string_view>
+
+namespace texelscope::io {
+
+/// "npy", "text", or an image format such as "png": by the first bytes, else by the extension.
+/// Throws Error for a format that is unknown or not read. Leaves `stream` at its start.
+std::string_view identify(const std::filesystem::path& path, std::istream& stream);
+
+/// Whether the extension is that of a table or a look-up table.
+bool is_named_as_text(const std::filesystem::path& path);
+
+}  // namespace texelscope::io
