@@ -8,13 +8,13 @@
 #include <cstring>
 
 #include "engine/cuda/device.h"
-#include "engine/inspect/picture_axes.h"
+#include "engine/core/picture_axes.h"
 
 namespace texelscope::document {
 
 Axes axes_of(const Shape& shape, const Layout& layout) {
   const int rank = static_cast<int>(shape.size());
-  const auto [y, x, channel] = inspect::picture_axes(shape, layout);
+  const auto [y, x, channel] = picture_axes(shape, layout);
   Axes axes{y, x, channel};
   for (int axis = 0; axis < rank; ++axis) {
     if (axis != axes.y && axis != axes.x && shape[axis] > (axis == axes.channel ? 4 : 1)) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/inspect/picture_axes.h"
+#include "engine/core/picture_axes.h"
 #include "engine/language/checked.h"
 #include "engine/runtime/program.h"
 

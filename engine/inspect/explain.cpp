@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "engine/inspect/picture_axes.h"
+#include "engine/core/picture_axes.h"
 #include "engine/inspect/reach.h"
 #include "engine/inspect/taps.h"
 #include "engine/inspect/text.h"

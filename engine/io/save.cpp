@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "engine/core/files.h"
+#include "engine/core/picture_axes.h"
 #include "engine/io/formats.h"
 #include "engine/io/text.h"
 
@@ -22,22 +23,27 @@ constexpr std::int64_t max_channels = 1024;
 bool is_image(const Format& format) { return format.max_side > 0; }
 bool stores(const Format& format, DType type) { return std::ranges::contains(format.depths, type); }
 
-// The axes that are a picture's height, width and channels; -1 for one that it lacks.
-// Every other axis must have size 1.
-std::optional<std::array<int, 3>> picture_axes(const Shape& shape, const Layout& layout) {
+// Whether the shape is that of a picture with its channels first, with nothing to say so.
+bool looks_planar(const Shape& shape, const Layout& layout) {
+  if (!layout.empty() || shape.size() < 3) return false;
+  const auto planes = shape.end()[-3];
+  return planes <= 4 && planes < shape.end()[-2] && shape.back() > 4;
+}
+
+// The axes of the one picture that the value is, if it is one.
+std::optional<PictureAxes> sole_picture(const Shape& shape, const Layout& layout) {
   const int rank = static_cast<int>(shape.size());
-  std::array<int, 3> axes = {0, 1, -1};
-  if (layout.contains('H') && layout.contains('W')) {
-    for (int i = 0; i < 3; ++i) axes[i] = static_cast<int>(layout.find("HWC"[i]));
-  } else if (rank >= 3) {
-    axes = {rank - 3, rank - 2, rank - 1};
-  } else if (rank < 2) {
-    return std::nullopt;
-  }
-  for (int axis = 0; axis < rank; ++axis) {
-    if (shape[axis] != 1 && !std::ranges::contains(axes, axis)) return std::nullopt;
-  }
-  return axes;
+  const auto is_whole = [&](const PictureAxes& axes) {
+    for (int axis = 0; axis < rank; ++axis) {
+      if (shape[axis] != 1 && axis != axes.y && axis != axes.x && axis != axes.channel) return false;
+    }
+    return axes.y >= 0 && axes.x >= 0;
+  };
+  if (const auto axes = picture_axes(shape, layout); is_whole(axes)) return axes;
+  if (looks_planar(shape, layout) || (layout.contains('H') && layout.contains('W'))) return {};
+  // What the viewer shows as a line or a stack can still fill a file, as (H, W) or (H, W, C).
+  const auto axes = rank >= 3 ? PictureAxes{rank - 3, rank - 2, rank - 1} : PictureAxes{0, 1};
+  return rank >= 2 && is_whole(axes) ? std::optional(axes) : std::nullopt;
 }
 
 // Why `format` cannot hold the shape; empty if it can.
@@ -48,14 +54,14 @@ std::string objection(const Format& format, const Shape& shape, const Layout& la
     const bool flat = shape.size() <= 2 || (shape.size() == 3 && shape[2] == 1);
     return flat ? "" : "holds only rows and columns";
   }
-  const auto axes = picture_axes(shape, layout);
+  const auto axes = sole_picture(shape, layout);
   if (!axes) return "holds one picture, (H, W) or (H, W, C)";
-  const auto channels = (*axes)[2] < 0 ? 1 : shape[(*axes)[2]];
+  const auto channels = axes->channel < 0 ? 1 : shape[axes->channel];
   if (!format.channels.empty() && !std::ranges::contains(format.channels, channels)) {
     return fmt::format("holds {} channels", fmt::join(format.channels, " or "));
   }
   if (channels > max_channels) return fmt::format("holds up to {} channels", max_channels);
-  if (std::max(shape[(*axes)[0]], shape[(*axes)[1]]) > format.max_side) {
+  if (std::max(shape[axes->y], shape[axes->x]) > format.max_side) {
     return fmt::format("holds up to {} pixels a side", format.max_side);
   }
   return "";
@@ -94,7 +100,8 @@ DType choose_depth(const Format& format, const Tensor& tensor, const SaveOptions
 }
 
 Tensor as_picture(const Tensor& host) {
-  const auto axes = *picture_axes(host.shape(), host.layout());
+  const auto [y, x, channel] = *sole_picture(host.shape(), host.layout());
+  const std::array axes = {y, x, channel};
   Requirements view{{1, 1, 1}, "HWC", host.dtype(), {0, 0, 0}, {}, host.bytes()};
   for (int i = 0; i < 3; ++i) {
     if (axes[i] < 0) continue;
@@ -164,9 +171,15 @@ void check_export(const Shape& shape, const Layout& layout, const fs::path& path
   const auto& format = export_format(path);
   const auto holds = [&](const Format& other) { return objection(other, shape, layout).empty(); };
   if (!holds(format)) {
+    const auto naming =
+        looks_planar(shape, layout) && shape.size() <= 4
+            ? fmt::format("if its channels come first, say so with layout=\"{}CHW\" in load() or "
+                          "array(); otherwise ",
+                          shape.size() == 4 ? "N" : "")
+            : "";
     throw Error(fmt::format("cannot write {}: the shape is {}, and {} {}", path.string(),
                             to_string(shape), format.name, objection(format, shape, layout)),
-                "use " + formats_that(holds));
+                naming + "use " + formats_that(holds));
   }
   if (options.depth && !stores(format, *options.depth)) {
     std::vector<std::string_view> depths;
