@@ -7,5 +7,8 @@ set_target_properties(texelscope_cli PROPERTIES UNITY_BUILD OFF)  # each command
 set_source_files_properties(command.cpp PROPERTIES
                             COMPILE_DEFINITIONS TEXELSCOPE_VERSION="${PROJECT_VERSION}")
 # These are mostly a library's templates, run once; unoptimised they build in half the time.
-set_source_files_properties(command.cpp report.cpp inspect_json.cpp PROPERTIES
+set_source_files_properties(command.cpp report.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+# It hashes every input of a batch.
+set_source_files_properties(resume.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_DEFINITIONS "XXH_INLINE_ALL;TEXELSCOPE_VERSION=\"${PROJECT_VERSION}\"")

@@ -13,6 +13,8 @@
 #include <set>
 #include <thread>
 
+#include "app/cli/overwrites.h"
+#include "app/cli/resume.h"
 #include "engine/io/load.h"
 
 namespace texelscope::cli {
@@ -22,14 +24,20 @@ namespace fs = std::filesystem;
 // A file that neighbouring jobs share, such as a look-up table, is decoded and uploaded once.
 class SharedFiles {
  public:
-  Asset load(const fs::path& path, int page, std::size_t job) {
+  using Loaded = std::pair<Ingredient, Asset>;
+
+  Loaded load(const fs::path& path, int page, std::size_t job) {
     std::unique_lock lock(mutex_);
     auto& entry = entries_[{path, page}];
     entry.last_job = std::max(entry.last_job, job);
-    if (!entry.asset.valid()) entry.asset = std::async(std::launch::deferred, io::load, path, page);
-    const auto asset = entry.asset;
+    if (!entry.loaded.valid()) {
+      entry.loaded = std::async(std::launch::deferred, [path, page] {
+        return Loaded{read_ingredient(path), io::load(path, page)};
+      });
+    }
+    const auto loaded = entry.loaded;
     lock.unlock();
-    return asset.get();
+    return loaded.get();
   }
 
   void forget_before(std::size_t job) {
@@ -39,7 +47,7 @@ class SharedFiles {
 
  private:
   struct Entry {
-    std::shared_future<Asset> asset;
+    std::shared_future<Loaded> loaded;
     std::size_t last_job = 0;
   };
   std::mutex mutex_;
@@ -90,21 +98,25 @@ Tensor host_copy(const Tensor& value) {
 
 class Batch {
  public:
-  Batch(Source& source, std::vector<Job> jobs, std::size_t in_flight)
+  Batch(Source& source, const Jobs& jobs, std::vector<std::int64_t> chosen,
+        const BatchOutputs& outputs, const Records& records, std::size_t in_flight)
       : source_(source),
         text_(source.text()),
-        jobs_(std::move(jobs)),
+        jobs_(jobs),
+        chosen_(std::move(chosen)),
+        outputs_(outputs),
+        records_(records),
         in_flight_(in_flight),
-        engine_(source.backend),
-        progress_(jobs_.size()) {}
+        engine_(source.engine()),
+        progress_(chosen_.size()) {}
 
   int run(std::size_t skipped) {
-    for (std::size_t next = 0, i = 0; i < jobs_.size(); ++i) {
+    for (std::size_t next = 0, i = 0; i < chosen_.size(); ++i) {
       progress_.show(done_);
-      for (; next < jobs_.size() && next <= i + in_flight_; ++next) {
+      for (; next < chosen_.size() && next <= i + in_flight_; ++next) {
         decoding_.push_back(std::async(std::launch::async, &Batch::decode, this, next));
       }
-      encoding_.push_back(compute(jobs_[i], std::move(decoding_.front())));
+      encoding_.push_back(compute(std::move(decoding_.front())));
       decoding_.pop_front();
       files_.forget_before(i);
       if (encoding_.size() > in_flight_) finish_oldest();
@@ -116,19 +128,34 @@ class Batch {
   }
 
  private:
-  Program decode(std::size_t i) {
+  struct Decoded {
+    Job job;
+    Program program;
+    std::vector<Ingredient> ingredients;
+  };
+
+  Decoded decode(std::size_t i) {
+    Job job = jobs_[chosen_[i]];
+    std::vector<Ingredient> ingredients;
     auto options = source_.options;
-    options.inputs = jobs_[i].inputs;
-    options.settings.insert(options.settings.end(), jobs_[i].values.begin(), jobs_[i].values.end());
-    options.loader = [this, i](const fs::path& path, int page) {
-      return files_.load(path, page, i);
+    options.inputs = job.inputs;
+    options.settings.insert(options.settings.end(), job.values.begin(), job.values.end());
+    options.loader = [&](const fs::path& path, int page) {
+      auto [ingredient, asset] = files_.load(path, page, i);
+      if (!std::ranges::contains(ingredients, ingredient.path, &Ingredient::path))
+        ingredients.push_back(ingredient);
+      return asset;
     };
-    return Program(text_, std::move(options));
+    Program program(text_, std::move(options));
+    outputs_.check_loaded(program);
+    return {std::move(job), std::move(program), std::move(ingredients)};
   }
 
   // The job's encoding, under way; a fault of an earlier stage comes out of it too.
-  std::future<std::string> compute(const Job& job, std::future<Program> decoded) try {
-    const auto program = decoded.get();
+  std::future<std::string> compute(std::future<Decoded> decoding) try {
+    Decoded decoded = decoding.get();
+    const Job& job = decoded.job;
+    const Program& program = decoded.program;
     for (const auto& warning : program.warnings()) {
       const auto [text, is_new] = warnings_.insert(source_.render(warning, "warning"));
       if (is_new) progress_.say(stderr, *text);
@@ -144,21 +171,24 @@ class Batch {
     for (const auto& value : evaluator_->run(program.arguments())) {
       values.push_back(host_copy(value));
     }
-    return std::async(std::launch::async, encode, std::cref(job), std::move(values),
-                      io::input_depth(program.inputs()));
+    return std::async(std::launch::async, &Batch::encode, this, job, std::move(values),
+                      io::input_depth(program.inputs()), std::move(decoded.ingredients));
   } catch (const Error&) {
     std::promise<std::string> failure;
     failure.set_exception(std::current_exception());
     return failure.get_future();
   }
 
-  static std::string encode(const Job& job, const std::vector<Tensor>& values,
-                            std::optional<DType> input_depth) {
+  std::string encode(const Job& job, const std::vector<Tensor>& values,
+                     std::optional<DType> input_depth,
+                     const std::vector<Ingredient>& ingredients) const {
     for (const auto& item : job.exports) {
       std::error_code reported_by_the_write;
       fs::create_directories(fs::path(item.path).parent_path(), reported_by_the_write);
     }
-    return write_exports(job.exports, values, input_depth);
+    auto printed = write_exports(job.exports, values, input_depth);
+    records_.write(job, ingredients);
+    return printed;
   }
 
   void finish_oldest() {
@@ -168,7 +198,7 @@ class Batch {
       ++failed_;
       const auto text = source_.render(error.diagnostic());
       const bool repeats = std::exchange(last_error_, text) == text;
-      progress_.say(stderr, fmt::format("failed: {}{}", jobs_[done_].label,
+      progress_.say(stderr, fmt::format("failed: {}{}", jobs_[chosen_[done_]].label,
                                         repeats ? ", for the same reason\n" : "\n" + text));
     }
     encoding_.pop_front();
@@ -177,7 +207,10 @@ class Batch {
 
   const Source& source_;
   const std::string& text_;
-  std::vector<Job> jobs_;
+  const Jobs& jobs_;
+  std::vector<std::int64_t> chosen_;  // those to run
+  const BatchOutputs& outputs_;
+  const Records& records_;
   std::size_t in_flight_;
   Engine engine_;
   Progress progress_;
@@ -189,25 +222,24 @@ class Batch {
   std::size_t done_ = 0;
   std::size_t failed_ = 0;
   // Last, so that their threads end before anything that they use.
-  std::deque<std::future<Program>> decoding_;
+  std::deque<std::future<Decoded>> decoding_;
   std::deque<std::future<std::string>> encoding_;
 };
 
-// Exports appear whole or not at all, so a file that exists is finished.
-bool is_finished(const Job& job) {
-  return std::ranges::all_of(job.exports, [](const Export& item) {
-    std::error_code error;
-    return !item.prints() && fs::is_regular_file(item.path, error);
-  });
-}
-
 }  // namespace
 
-int run_batch(Source& source, std::vector<Job> jobs, const BatchOptions& options) {
-  std::erase_if(jobs, [&](const Job& job) { return job.index % options.shards != options.shard; });
-  const auto skipped = options.resume ? std::erase_if(jobs, is_finished) : 0;
+int run_batch(Source& source, const Jobs& jobs, const BatchOptions& options) {
+  std::vector<std::int64_t> chosen;
+  for (auto index = options.shard; index < jobs.size(); index += options.shards)
+    chosen.push_back(index);
+  const BatchOutputs outputs(source, jobs, chosen);
+  const std::string& script = source.text();
+  Records records(script, source.options, source.backend);
+  const auto is_current = [&](std::int64_t index) { return records.is_current(jobs[index]); };
+  const auto skipped = options.resume ? std::erase_if(chosen, is_current) : 0;
   const std::size_t by_cores = std::clamp(std::thread::hardware_concurrency(), 2U, 8U);
-  return Batch(source, std::move(jobs), options.in_flight ? options.in_flight : by_cores)
+  return Batch(source, jobs, std::move(chosen), outputs, records,
+               options.in_flight ? options.in_flight : by_cores)
       .run(skipped);
 }
 

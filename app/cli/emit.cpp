@@ -3,19 +3,31 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "app/cli/command.h"
+#include "app/cli/overwrites.h"
 #include "app/paths.h"
 #include "engine/core/files.h"
+#include "engine/cuda/device.h"
 #include "engine/cuda/nvrtc.h"
 
 namespace texelscope::cli {
+namespace {
+
+std::string architecture_of(const Source& source) {
+  source.engine();  // throws unless the device is there
+  const auto devices = cuda::list_devices().devices;
+  return std::ranges::find(devices, *source.device, &cuda::DeviceInfo::ordinal)->architecture;
+}
+
+}  // namespace
 
 Action emit_command(Flags& flags) {
   struct Settings {
     inspect::Format format = inspect::Format::cuda;
-    inspect::ListingOptions listing;
+    std::string architecture;
     std::string variable;
     std::string path = "-";
   };
@@ -25,17 +37,16 @@ Action emit_command(Flags& flags) {
       "--as", "cuda|ptx|sass|html",
       "A standalone .cu file, assembly, or a page that links them all",
       [=](const std::string& text) {
-        const auto& names = inspect::format_names;
-        check_choice(text, names);
-        settings->format =
-            static_cast<inspect::Format>(std::ranges::find(names, text) - names.begin());
+        check_choice(text, inspect::format_names);
+        settings->format = inspect::format_named(text);
       },
       Flags::Times::required);
-  flags.option("--arch", "sm_NN", "The architecture to compile for; sm_90 by default",
+  flags.option("--arch", "sm_NN",
+               "The architecture to compile for; that of --device, or else sm_90",
                [=](const std::string& text) {
                  const auto known = cuda::architectures();
                  check_choice(text, std::vector<std::string_view>(known.begin(), known.end()));
-                 settings->listing.architecture = text;
+                 settings->architecture = text;
                });
   flags.option("--variable", "NAME", "Compute this variable, and not the result",
                settings->variable);
@@ -43,14 +54,13 @@ Action emit_command(Flags& flags) {
                settings->path);
   return [settings, &source] {
     const Program program = source.program();
-    std::error_code absent;
-    if (!source.files.empty() &&
-        std::filesystem::equivalent(source.files[0], settings->path, absent))
-      throw UsageError("--output: that is the script itself");
-    settings->listing.tools = environment_prefix() / "bin";
+    if (settings->path != "-") check_output(source, program, settings->path);
+    inspect::ListingOptions listing{.tools = environment_prefix() / "bin"};
+    if (source.device) listing.architecture = architecture_of(source);
+    if (!settings->architecture.empty()) listing.architecture = settings->architecture;
     const auto title = source.expression ? "-e" : source.files[0].filename().string();
     const auto text =
-        inspect::emit(program, {settings->variable}, settings->format, settings->listing, title);
+        inspect::emit(program, {settings->variable}, settings->format, listing, title);
     if (settings->path == "-") {
       fmt::print("{}", text);
     } else {

@@ -6,14 +6,14 @@
 
 #include "app/cli/batch.h"
 #include "app/cli/command.h"
+#include "app/cli/overwrites.h"
 
 namespace texelscope::cli {
 namespace {
 
 struct Settings {
   std::vector<Export> exports;
-  std::string depth;
-  int quality = io::SaveOptions{}.quality;
+  ExportSettings files;
   std::vector<Sweep> sweeps;
   BatchOptions batch;
 
@@ -49,15 +49,15 @@ int evaluate(Source& source, Settings& settings) {
   const auto& inputs = source.options.inputs;
   if (is_batch(inputs, settings.sweeps, exports)) {
     check_sweeps(settings.sweeps, source.options.settings);
-    auto jobs = plan_jobs(inputs, settings.sweeps, exports);
-    for (auto& job : jobs) settle_formats(job.exports, settings.depth, settings.quality);
-    return run_batch(source, std::move(jobs), settings.batch);
+    return run_batch(source, Jobs(inputs, settings.sweeps, exports, settings.files),
+                     settings.batch);
   }
-  settle_formats(exports, settings.depth, settings.quality);
+  settle_formats(exports, settings.files);
   if (settings.batch.resume || settings.batch.shards > 1) {
     throw UsageError("--resume and --shard need a batch: --range, or {stem} in an output's path");
   }
   const auto [program, engine] = source.program_and_engine();
+  check_exports(source, program, exports);
   auto evaluator = engine.prepare(program, outputs_for(program, exports));
   fmt::print("{}", write_exports(exports, evaluator.run(), io::input_depth(program.inputs())));
   return 0;
@@ -76,15 +76,19 @@ Action eval_command(Flags& flags) {
       "is run on its own",
       [=](const std::string& text) { settings->add_export(text); }, repeated);
   flags.option("--depth", "TYPE", "The sample type in the files: 8, 16, 32, half, uint16...",
-               settings->depth);
-  flags.option("--quality", "1..100", "Of JPEG files; 95 by default",
-               [=](const std::string& text) { settings->quality = to_integer(text, 1, 100); });
+               settings->files.depth);
+  flags.option("--quality", "1..100", "Of JPEG files; 95 by default", [=](const std::string& text) {
+    settings->files.quality = to_integer(text, 1, 100);
+  });
   flags.option(
       "--range", "NAME=A:B[:STEP]",
       "Run for each value of time, a param or a variable, from A up to but not including B; PATH "
       "may hold {NAME} or {index:04}",
       [=](const std::string& text) { settings->sweeps.push_back(to_sweep(text)); }, repeated);
-  flags.flag("--resume", "Skip the jobs of a batch whose files exist", settings->batch.resume);
+  flags.flag(
+      "--resume",
+      "Skip the jobs of a batch whose files were made from the same script, settings and inputs",
+      settings->batch.resume);
   flags.option("--shard", "K/N", "Run only the jobs K, K+N, K+2N... of a batch, counting from 0",
                [=](const std::string& text) { settings->set_shard(text); });
   flags.option(

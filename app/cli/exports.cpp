@@ -25,7 +25,8 @@ DType to_depth(const std::string& text, const io::Format& format) {
 
 }  // namespace
 
-void settle_formats(std::span<Export> exports, const std::string& depth, int quality) {
+void settle_formats(std::span<Export> exports, const ExportSettings& settings) {
+  const auto& [depth, quality] = settings;
   for (auto& item : exports) {
     if (item.prints()) continue;
     try {

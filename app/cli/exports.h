@@ -18,9 +18,14 @@ struct Export {
   bool prints() const { return path == "-"; }
 };
 
-/// Sets each export's depth from `--depth`, if that is not empty. Throws UsageError for an unknown
-/// format, or a depth that the format lacks.
-void settle_formats(std::span<Export> exports, const std::string& depth, int quality);
+/// `--depth`, which may be empty, and `--quality`.
+struct ExportSettings {
+  std::string depth;
+  int quality = io::SaveOptions{}.quality;
+};
+
+/// Sets each export's options. Throws UsageError for an unknown format, or a depth that it lacks.
+void settle_formats(std::span<Export> exports, const ExportSettings& settings);
 
 /// What to compute for the exports. Throws Error if a file cannot hold its value, so that a run
 /// with such a fault writes nothing.

@@ -90,6 +90,14 @@ void Source::declare(Flags& flags) {
                  if (text == "cuda") backend = BackendKind::cuda;
                  if (text == "cpu") backend = BackendKind::cpu;
                });
+  // Options are parsed in the order of their declarations, so `backend` is settled here.
+  flags.option("--device", "N", "The CUDA device to compute on, as `texelscope devices` numbers it",
+               [this](const std::string& text) {
+                 device = to_integer(text, 0, INT32_MAX);
+                 if (backend == BackendKind::cpu)
+                   throw UsageError("it picks a CUDA device, so it cannot go with --backend cpu");
+                 backend = BackendKind::cuda;
+               });
 }
 
 void Source::require() const {
@@ -134,7 +142,7 @@ Program Source::program() {
 
 std::pair<Program, Engine> Source::program_and_engine() {
   text();
-  auto engine = std::async(std::launch::async, [this] { return Engine(backend); });
+  auto engine = std::async(std::launch::async, [this] { return this->engine(); });
   return {program(), engine.get()};
 }
 

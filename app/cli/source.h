@@ -24,6 +24,7 @@ class Source {
   std::optional<std::string> expression;
   ScriptOptions options;
   BackendKind backend = BackendKind::automatic;
+  std::optional<int> device;  // a CUDA ordinal; with one, `backend` is cuda
 
   void declare(Flags& flags);
 
@@ -33,7 +34,9 @@ class Source {
   const std::string& text();
   /// Checks the script, loads its inputs and prints its warnings.
   Program program();
-  /// The same, while the back end starts.
+  /// Throws DeviceError if the back end or the device is not there.
+  Engine engine() const { return Engine(backend, device.value_or(0)); }
+  /// The program, while the back end starts.
   std::pair<Program, Engine> program_and_engine();
 
   /// With its place in the script, once that has been read.

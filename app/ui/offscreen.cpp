@@ -5,7 +5,30 @@
 
 #include <algorithm>
 
+#include "engine/core/file_set.h"
+
 namespace texelscope::ui {
+namespace {
+
+FileSet files_read(const ViewerOptions& options, document::Session& session) {
+  FileSet files;
+  for (const auto& file : options.files) files.add(file);
+  for (const auto& input : options.script.inputs) files.add(input.second);
+  ScriptOptions script = session.script_options();
+  script.loader = [&files, load = script.loader](const std::filesystem::path& path, int page) {
+    Asset asset = load(path, page);
+    for (const auto& file : asset.files) files.add(file);
+    return asset;
+  };
+  try {
+    const Program checked(session.document().text(), script);
+  } catch (const Error&) {
+    return files;  // a script with a fault is drawn too, and has loaded these
+  }
+  return files;
+}
+
+}  // namespace
 
 Offscreen::Offscreen(const rendering::Gpu& gpu, const ViewerOptions& options, Size window,
                      WorkbenchOptions setup)
@@ -71,7 +94,12 @@ void screenshot(const ViewerOptions& options, const std::filesystem::path& png, 
   }
   Offscreen viewer(gpu, options, window, {.kernels = Kernels::compiled});
   viewer.settle();
-  const document::Session& session = viewer.workbench().session();
+  document::Session& session = viewer.workbench().session();
+  if (const auto input = files_read(options, session).find(png)) {
+    throw Error(fmt::format("{} is the input {}, which would be overwritten", png.string(),
+                            input->string()),
+                "write to another file");
+  }
   viewer.save(png);
 
   if (session.notice && session.notice->is_error) throw Error(session.notice->text);

@@ -21,15 +21,6 @@ namespace fs = std::filesystem;
   throw Error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
 }
 
-// The file that `path` leads to, which need not exist yet.
-fs::path follow_links(fs::path path) {
-  std::error_code error;
-  for (int hops = 0; hops < 40 && fs::is_symlink(path, error); ++hops) {
-    path = path.parent_path() / fs::read_symlink(path, error);
-  }
-  return path;
-}
-
 // A new file beside `target`. Where the file system allows, it has no name until it is whole, so
 // that a kill leaves nothing behind.
 class Draft {
@@ -72,6 +63,14 @@ class Draft {
 };
 
 }  // namespace
+
+fs::path follow_links(fs::path path) {
+  std::error_code error;
+  for (int hops = 0; hops < 40 && fs::is_symlink(path, error); ++hops) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return path;
+}
 
 std::string read_file(const fs::path& path) {
   std::ifstream stream(path, std::ios::binary);

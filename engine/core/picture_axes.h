@@ -25,8 +25,9 @@ inline PictureAxes picture_axes(const Shape& shape, const Layout& layout) {
   if (h >= 0 || w >= 0) return {h, w, named('C')};
   const int rank = static_cast<int>(shape.size());
   const bool channels =
-      rank >= 3 && (shape.back() <= 4 ||
-                    (shape.back() <= 16 && shape.back() < std::min(shape[rank - 3], shape[rank - 2])));
+      rank >= 3 &&
+      (shape.back() <= 4 ||
+       (shape.back() <= 16 && shape.back() < std::min(shape[rank - 3], shape[rank - 2])));
   const int x = rank - (channels ? 2 : 1);
   return {x > 0 ? x - 1 : -1, x, channels ? rank - 1 : -1};
 }

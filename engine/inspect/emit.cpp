@@ -2,10 +2,20 @@
 #include "engine/inspect/emit.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 
 #include "engine/inspect/standalone.h"
 
 namespace texelscope::inspect {
+
+Format format_named(std::string_view name) {
+  const auto found = std::ranges::find(format_names, name);
+  if (found == format_names.end())
+    throw Error(fmt::format("{:?} is not one of {}", name, fmt::join(format_names, ", ")));
+  return static_cast<Format>(found - format_names.begin());
+}
 
 std::string emit(const Program& program, const Output& output, Format format,
                  ListingOptions options, std::string_view title, const std::stop_token& stop) {

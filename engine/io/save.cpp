@@ -35,7 +35,8 @@ std::optional<PictureAxes> sole_picture(const Shape& shape, const Layout& layout
   const int rank = static_cast<int>(shape.size());
   const auto is_whole = [&](const PictureAxes& axes) {
     for (int axis = 0; axis < rank; ++axis) {
-      if (shape[axis] != 1 && axis != axes.y && axis != axes.x && axis != axes.channel) return false;
+      if (shape[axis] != 1 && axis != axes.y && axis != axes.x && axis != axes.channel)
+        return false;
     }
     return axes.y >= 0 && axes.x >= 0;
   };
@@ -173,9 +174,10 @@ void check_export(const Shape& shape, const Layout& layout, const fs::path& path
   if (!holds(format)) {
     const auto naming =
         looks_planar(shape, layout) && shape.size() <= 4
-            ? fmt::format("if its channels come first, say so with layout=\"{}CHW\" in load() or "
-                          "array(); otherwise ",
-                          shape.size() == 4 ? "N" : "")
+            ? fmt::format(
+                  "if its channels come first, say so with layout=\"{}CHW\" in load() or "
+                  "array(); otherwise ",
+                  shape.size() == 4 ? "N" : "")
             : "";
     throw Error(fmt::format("cannot write {}: the shape is {}, and {} {}", path.string(),
                             to_string(shape), format.name, objection(format, shape, layout)),

@@ -91,6 +91,19 @@ class Eval(ProgramTest):
         self.environment["CUDA_VISIBLE_DEVICES"] = ""
         self.fails(1, "CUDA", "eval", "-e", "1", "--backend", "cuda")
 
+    def test_a_device_that_is_not_there_is_an_error_in_every_command(self):
+        self.write_noise("a.png")
+        source = ["-e", "sample(img, x, y)", "-i", "img=a.png", "--device", "99"]
+        for command in [
+            ["eval"],
+            ["eval", "--range", "time=0:2"],
+            ["explain", "--at", "0,0"],
+            ["match", "--reference", "a.png"],
+            ["emit", "--as", "cuda"],
+            ["bench"],
+        ]:
+            self.fails(1, "no CUDA device", *command, *source)
+
     def test_a_wrong_call_gives_status_2(self):
         self.fails(2, "give a script", "eval")
         self.fails(2, "neither a command nor a file", "evl")
@@ -103,6 +116,8 @@ class Eval(ProgramTest):
             ("given twice", "--set", "k=1", "--set", "k=2"),
             (".png", "-o", "a.doc"),
             ("JPEG stores uint8", "-o", "a.jpg", "--depth", "16"),
+            ("--backend cpu", "--device", "0", "--backend", "cpu"),
+            ("whole number", "--device", "first"),
             ("need a batch", "--resume"),
         ]:
             self.fails(2, words, "eval", "-e", "1", *arguments)
