@@ -1,59 +1,13 @@
 // `explain`: every sub-expression, tap and weight behind one pixel.
-#include "engine/inspect/explain.h"
-
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
 #include <limits>
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/inspect_json.h"
+#include "engine/inspect/report.h"
 
 namespace texelscope::cli {
-namespace {
-
-std::string aside(inspect::Role role) {
-  const auto words = inspect::remark_on(role);
-  return words.empty() ? "" : fmt::format("  [{}]", words);
-}
-
-void print_steps(const std::vector<inspect::Step>& steps) {
-  constexpr std::size_t widest = 76;
-  std::vector<std::string> sources;
-  std::size_t width = 0;
-  for (const auto& step : steps) {
-    sources.push_back(std::string(2 * std::min(step.depth, 12), ' ') + step.title());
-    width = std::max(width, std::min(sources.back().size(), widest));
-  }
-  auto role = inspect::Role::feeds;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const auto& step = steps[i];
-    const bool starts = step.depth == 0;
-    fmt::print("{:>4}  {:<{}}  {}{}\n", starts ? fmt::to_string(step.line) : "", sources[i], width,
-               step.summary(), starts || step.role != role ? aside(step.role) : "");
-    role = step.role;
-  }
-}
-
-void print_sample(const inspect::SampleReading& sample) {
-  fmt::print("\nLine {} samples {} ({}){}\n  {}\n", sample.line, sample.texture,
-             fmt::join(sample.size, " x "), aside(sample.role), sample.options());
-  if (!sample.result.values.empty()) fmt::print("  {}\n", sample.location());
-  const auto rows = sample.table();
-  std::array<std::size_t, 3> widths = {};
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  for (const auto& row : rows) {
-    fmt::print("    {:<{}}  {:<{}}  {:<{}}  {}\n", row[0], widths[0], row[1], widths[1], row[2],
-               widths[2], row[3]);
-  }
-  for (const auto& note : sample.notes) fmt::print("  Note: {}.\n", note);
-}
-
-}  // namespace
 
 Action explain_command(Flags& flags) {
   struct Settings {
@@ -76,18 +30,8 @@ Action explain_command(Flags& flags) {
   flags.flag("--json", "Print one JSON object", settings->json);
   return [settings, &source] {
     const auto [program, engine] = source.program_and_engine();
-    const auto index = inspect::pixel_index(program.variable(settings->variable), settings->at);
-    const auto explanation =
-        inspect::explain(engine, program, {{settings->variable}, program.arguments(), index});
-    if (settings->json) {
-      fmt::print("{}\n", to_json(explanation, program.text()));
-      return 0;
-    }
-    fmt::print("{}  {}, on {}\n\n", explanation.title(), name_of(explanation.dtype),
-               engine.device_name());
-    print_steps(explanation.steps);
-    for (const auto& sample : explanation.samples) print_sample(sample);
-    for (const auto& note : explanation.notes) fmt::print("\nNote: {}.\n", note);
+    const auto report = inspect::explain_report(engine, program, settings->at, settings->variable);
+    fmt::print("{}", settings->json ? report.json + '\n' : report.text);
     return 0;
   };
 }

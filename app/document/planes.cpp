@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/cuda/device.h"
 #include "engine/core/picture_axes.h"
+#include "engine/cuda/device.h"
 
 namespace texelscope::document {
 

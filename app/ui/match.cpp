@@ -112,7 +112,7 @@ class MatchPanel : public Panel {
         const inspect::Candidate& candidate = candidates[i];
         for (const auto& figure :
              {fmt::to_string(candidate.rank), fmt::format("{:.3g}", candidate.errors.rmse),
-              fmt::format("{:.3g}", candidate.errors.max)}) {
+              fmt::format("{:.3g}", candidate.errors.max_error)}) {
           ImGui::TableNextColumn();
           ImGui::AlignTextToFramePadding();
           label(figure, candidate.rank == 1 && candidate.matches() ? colour::good : colour::text,

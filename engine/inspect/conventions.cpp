@@ -304,4 +304,16 @@ int Rewriter::distance(const Conventions& conventions) const {
       2 * changes(conventions).size());
 }
 
+int Rewriter::liberties(const Conventions& conventions) const {
+  const SamplerNames &sampler = conventions.sampler, &own = own_.sampler;
+  const bool mixed_modes =
+      sampler.address != own.address && sampler.address[0] != sampler.address[1];
+  const bool new_border = has_border(sampler, dimensions()) &&
+                          (sampler.address != own.address || sampler.border != own.border);
+  const bool odd_cubic = has_cubic_a(sampler) && sampler.cubic_a != own.cubic_a &&
+                         !std::ranges::contains(usual_cubic_a, sampler.cubic_a);
+  return static_cast<int>(changes(conventions).size()) + (sampler.coords != own.coords) +
+         mixed_modes + new_border + odd_cubic;
+}
+
 }  // namespace texelscope::inspect

@@ -11,6 +11,9 @@
 
 namespace texelscope::inspect {
 
+/// Those that libraries use.
+inline constexpr std::array usual_cubic_a = {-0.5, -0.75, -1.0};
+
 struct Conventions {
   enum class Transfer { none, encode, decode };
 
@@ -53,6 +56,8 @@ class Rewriter {
   std::vector<std::string> changes(const Conventions& conventions) const;
   /// How far they are from the script's own, for listing the simplest of equals first.
   int distance(const Conventions& conventions) const;
+  /// How many things they assume besides a plain sampler: edits, and options fitted to the data.
+  int liberties(const Conventions& conventions) const;
 
  private:
   struct Edit {

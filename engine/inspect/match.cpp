@@ -1,4 +1,4 @@
-// Choosing the pixels to search, confirming the best variants on all of them, and the verdict.
+// Choosing the pixels to search, confirming the best variants on all of them, and listing them.
 #include "engine/inspect/match.h"
 
 #include <fmt/format.h>
@@ -11,6 +11,7 @@
 #include <set>
 
 #include "engine/inspect/search.h"
+#include "engine/inspect/verdict.h"
 
 namespace texelscope::inspect {
 namespace {
@@ -58,8 +59,10 @@ class Matcher {
                    ? result_.shape[picture_axes(result_.shape, result_.layout).x]
                    : element_count(result_.shape) / channels_),
         pixels_(choose_pixels(element_count(result_.shape) / channels_, width_)),
-        own_values_(trials_.run(program_, &pixels_, channels_)),
-        reference_(file, result_, channels_, is_unit_range(own_values_)) {}
+        file_(file),
+        reference_(file, result_, channels_,
+                   is_unit_range(trials_.run(program_, &pixels_, channels_))),
+        ranking_(rewriter_, reference_) {}
 
   Match run() {
     match_.texture = rewriter_.texture();
@@ -69,7 +72,14 @@ class Matcher {
       pixels_.insert(pixels_.end(), missed.begin(), missed.end());
       search_and_confirm();
     }
-    judge();
+    const Candidate& best = match_.candidates.front();
+    match_.taps_leave_texture = !best.matches() || taps_leave(best.conventions);
+    const auto searched = [&](const std::string& script) {
+      return to_doubles(trials_.run(trials_.check(script), &pixels_, channels_));
+    };
+    give_verdict(match_, {file_, reference_, best.matches() ? Errors() : errors_of(program_.text()),
+                          searched(program_.text()), searched(best.script),
+                          reference_.part(pixels_).values(), channels_, unconfirmed_});
     return std::move(match_);
   }
 
@@ -80,30 +90,6 @@ class Matcher {
     return result;
   }
 
-  // Whether an error is no worse than `best` by more than noise. Equal bits beat any other.
-  bool ties(const Errors& errors, const Errors& best) const {
-    const double noise =
-        best.differing == 0 ? 0 : 1e-7 * std::max(-reference_.low(), reference_.high());
-    return errors.rmse <= best.rmse * 1.01 + noise;
-  }
-
-  // Sorts by error, with each run of ties by simplicity, and returns each one's rank.
-  std::vector<int> rank(std::vector<Tried>& tried) const {
-    std::ranges::stable_sort(tried, {}, [](const Tried& one) { return one.errors.rmse; });
-    std::vector<int> ranks;
-    for (auto first = tried.begin(); first != tried.end();) {
-      const auto end = std::find_if(first + 1, tried.end(), [&](const Tried& one) {
-        return !ties(one.errors, first->errors);
-      });
-      if (ranks.size() < most_confirmed)
-        std::ranges::stable_sort(
-            first, end, {}, [&](const Tried& one) { return rewriter_.distance(one.conventions); });
-      ranks.resize(end - tried.begin(), static_cast<int>(ranks.size()) + 1);
-      first = end;
-    }
-    return ranks;
-  }
-
   // The border shows only where a tap of some weight is outside.
   bool taps_leave(Conventions conventions) {
     auto& sampler = conventions.sampler;
@@ -111,132 +97,105 @@ class Matcher {
     if (sampler.like == "scipy" && sampler.filter == "cubic") return true;  // it reads every texel
     if (sampler.like == "torch") sampler.like = "exact";                    // its border is 0
     conventions.truncate = false;
-    std::vector<Program> programs;
-    for (const double border : {0, 100}) {
+    const auto with_border = [&](double border) {
       sampler.border = {border};
-      programs.push_back(trials_.check(rewriter_.script(conventions)));
-    }
+      return rewriter_.script(conventions);
+    };
+    const std::string dark = with_border(0), light = with_border(100);
     const auto differ = [&](const std::vector<std::int64_t>* pixels) {
-      const Tensor a = trials_.run(programs[0], pixels, channels_),
-                   b = trials_.run(programs[1], pixels, channels_);
+      const Tensor a = trials_.run(trials_.check(dark), pixels, channels_),
+                   b = trials_.run(trials_.check(light), pixels, channels_);
       return !std::equal(a.data(), a.data() + a.bytes(), b.data());
     };
-    return differ(&pixels_) || differ(nullptr);
+    if (!leaves_.contains(dark)) leaves_[dark] = differ(&pixels_) || differ(nullptr);
+    return leaves_[dark];
+  }
+
+  double range() const { return reference_.high() - reference_.low(); }
+
+  // Of sorted variants whose first matches: those that tie with it, and a few more.
+  void keep_ties(std::vector<Tried>& tried, std::int64_t budget) {
+    if (const Conventions leader = tried.front().conventions; !taps_leave(leader)) {
+      std::erase_if(tried, [&](const Tried& one) {
+        const auto &ours = one.conventions.sampler, &theirs = leader.sampler;
+        return ours.address != theirs.address || ours.border != theirs.border;
+      });
+    }
+    const auto tied = std::ranges::count(ranking_.sort(tried), 1);
+    unconfirmed_ = std::max<std::int64_t>(0, tied - (budget - 1));
+    tried.erase(tried.begin() + tied - unconfirmed_, tried.begin() + tied);
+    tried.resize(std::min({std::ssize(tried), budget, tied + runners_up}));
+  }
+
+  // Of sorted variants of which none matches: the best of each kind. The searched pixels favour the
+  // edges, so the script itself, and the first with the script's address mode, also get their turn.
+  void keep_near_misses(std::vector<Tried>& tried, std::int64_t budget) const {
+    const auto kind = [&](const Tried& one) {
+      const SamplerNames& sampler = one.conventions.sampler;
+      return fmt::format("{} {} {} {} {}", sampler.filter, sampler.like, sampler.antialias,
+                         sampler.coords, rewriter_.changes(one.conventions));
+    };
+    const auto leading = kind(tried.front());
+    std::set<std::string> kinds;
+    std::vector<Tried> kept;
+    for (const Tried& one : tried) {
+      const bool is_new = kinds.insert(kind(one)).second;
+      const bool own_edges = one.conventions.sampler.address == rewriter_.own().sampler.address;
+      if ((is_new && std::ssize(kept) < budget - 2) || rewriter_.distance(one.conventions) == 0 ||
+          (own_edges && kind(one) == leading && std::ssize(kept) < budget))
+        kept.push_back(one);
+    }
+    tried = std::move(kept);
+  }
+
+  // On every pixel.
+  const Errors& errors_of(const std::string& script) {
+    if (!confirmed_.contains(script))
+      confirmed_[script] = reference_.compare(trials_.run(trials_.check(script)));
+    return confirmed_[script];
+  }
+
+  // Measures them, and makes them the candidates.
+  void confirm(std::vector<Tried>& tried) {
+    for (Tried& one : tried) one.errors = errors_of(one.script);
+    ranking_.drop_overfitted(tried);
+    const auto ranks = ranking_.sort(tried);
+    if (!tried.front().errors.matches()) tried.resize(std::min(std::ssize(tried), 1 + runners_up));
+    match_.candidates.clear();
+    for (std::size_t i = 0; i < tried.size(); ++i) {
+      const auto& [conventions, script, errors] = tried[i];
+      const Fit fit = errors.unequal == 0              ? Fit::exact
+                      : errors.matches()               ? Fit::rounding
+                      : errors.rms_cost < range() / 20 ? Fit::near
+                                                       : Fit::none;
+      match_.candidates.push_back(
+          {ranks[i], conventions,
+           options_text(conventions.sampler, rewriter_.dimensions(), rewriter_.own().sampler),
+           rewriter_.changes(conventions), script, errors, fit});
+    }
   }
 
   // Returns pixels at which the best is worse than the search led one to expect.
   std::vector<std::int64_t> search_and_confirm() {
     auto tried = Search(rewriter_, trials_, reference_, pixels_, width_, channels_).run();
     match_.tried = std::max(match_.tried, tried.size());
-    rank(tried);
-    const Tried leader = tried.front();
-    const bool hopeless =
-        leader.errors.rmse > (reference_.high() - reference_.low()) / 8 + reference_.tolerance();
-    match_.taps_leave_texture = hopeless || taps_leave(leader.conventions);
-    if (!match_.taps_leave_texture) {
-      std::erase_if(tried, [&](const Tried& one) {
-        const auto &ours = one.conventions.sampler, &theirs = leader.conventions.sampler;
-        return ours.address != theirs.address || ours.border != theirs.border;
-      });
-    }
-    const auto tied = std::ranges::count(rank(tried), 1);
-    const auto budget = hopeless ? 3
-                                 : std::clamp(confirmed_pixels / reference_.pixels(),
-                                              fewest_confirmed, most_confirmed);
-    unconfirmed_ = std::max<std::int64_t>(0, tied - (budget - 1));
-    tried.erase(tried.begin() + tied - unconfirmed_, tried.begin() + tied);
-    tried.resize(std::min({std::ssize(tried), budget, tied + runners_up}));
-    for (Tried& one : tried) {
-      if (!confirmed_.contains(one.script))
-        confirmed_[one.script] = reference_.compare(trials_.run(trials_.check(one.script)));
-      one.errors = confirmed_[one.script];
-    }
-    const auto ranks = rank(tried);
-    match_.candidates.clear();
-    for (std::size_t i = 0; i < tried.size(); ++i) {
-      const auto& [conventions, script, errors] = tried[i];
-      const Fit fit = errors.differing == 0                                       ? Fit::exact
-                      : is_within_rounding(errors)                                ? Fit::rounding
-                      : errors.rmse < (reference_.high() - reference_.low()) / 20 ? Fit::near
-                                                                                  : Fit::none;
-      match_.candidates.push_back(
-          {ranks[i], conventions,
-           options_text(conventions.sampler, rewriter_.dimensions(), rewriter_.own().sampler),
-           rewriter_.changes(conventions), script, errors, fit});
-    }
-    const Errors& best = tried.front().errors;
-    const bool surprised = (leader.errors.differing == 0 && best.differing > 0) ||
-                           (leader.errors.beyond_rounding == 0 && best.beyond_rounding > 0);
-    return surprised ? best.suspects : std::vector<std::int64_t>();
-  }
-
-  void note_ties() {
-    std::map<std::string_view, std::set<std::string>> choices;
-    int tied = 0;
-    for (const Candidate& candidate : match_.candidates) {
-      if (candidate.rank > 1) break;
-      ++tied;
-      const auto& sampler = candidate.conventions.sampler;
-      choices["the address mode"].insert(fmt::format("{}", sampler.address));
-      choices["the filter"].insert(sampler.filter);
-      choices["the coordinates' convention"].insert(sampler.coords);
-      choices["the preset"].insert(sampler.like);
-      choices["the edits"].insert(fmt::format("{}", candidate.changes));
-    }
-    std::vector<std::string_view> open;
-    for (const auto& [name, values] : choices) {
-      if (values.size() > 1) open.push_back(name);
-    }
-    if (tied > 1) {
-      match_.notes.push_back(fmt::format("The data cannot tell the first {} candidates apart{}{}.",
-                                         tied, open.empty() ? "" : "; they differ in ",
-                                         fmt::join(open, ", ")));
-    }
-    if (unconfirmed_ > 0) {
-      match_.notes.push_back(fmt::format(
-          "{} more tied on the pixels that were searched, and were not run on the rest.",
-          unconfirmed_));
-    }
-    if (!match_.taps_leave_texture) {
-      match_.notes.emplace_back(
-          "No tap left the image, so the data cannot tell address modes apart: any of them gives "
-          "this result.");
-    }
-  }
-
-  void judge() {
-    const Candidate& best = match_.candidates.front();
-    const Errors& errors = best.errors;
-    const auto amount = [&](double error) {
-      return reference_.scale() > 1
-                 ? fmt::format("{:.3g}/{}", error * reference_.scale(), reference_.scale())
-                 : fmt::format("{:.3g}", error);
-    };
-    if (best.fit == Fit::exact) {
-      match_.verdict = fmt::format("Exact match: all {} values are equal.", errors.count);
-    } else if (best.fit == Fit::rounding) {
-      match_.verdict =
-          fmt::format("Match, to within rounding: {} of {} values differ, by at most {}.",
-                      errors.differing, errors.count, amount(errors.max));
+    ranking_.drop_overfitted(tried);
+    ranking_.sort(tried);
+    const Errors expected = tried.front().errors;
+    const auto budget =
+        std::clamp(confirmed_pixels / reference_.pixels(), fewest_confirmed, most_confirmed);
+    unconfirmed_ = 0;
+    if (expected.matches()) {
+      keep_ties(tried, budget);
     } else {
-      match_.verdict = fmt::format(
-          "No match: nothing that was tried produces the reference. The nearest has an RMSE of {}.",
-          amount(errors.rmse));
+      const bool hopeless = expected.rms_cost > range() / 8 + reference_.tolerance();
+      keep_near_misses(tried, hopeless ? 4 : budget);
     }
-    if (best.fit <= Fit::near) note_ties();
-    if (best.fit == Fit::near) {
-      match_.notes.emplace_back(
-          "It is close. Lossy compression, or coordinates that are computed a little differently, "
-          "would leave such an error.");
-    }
-    if (best.fit != Fit::none) return;
-    auto own = to_doubles(own_values_);
-    std::erase_if(own, [](double value) { return !std::isfinite(value); });
-    const auto [low, high] = own.empty() ? std::ranges::minmax({0.0}) : std::ranges::minmax(own);
-    match_.notes.push_back(
-        fmt::format("Check that the script has the same input and the same warp. Its values run "
-                    "from about {:.3g} to {:.3g}, and the reference's from {:.3g} to {:.3g}.",
-                    low, high, reference_.low(), reference_.high()));
+    confirm(tried);
+    const Errors& best = tried.front().errors;
+    const bool surprised = (expected.unequal == 0 && best.unequal > 0) ||
+                           (expected.differing == 0 && best.differing > 0);
+    return surprised ? best.suspects : std::vector<std::int64_t>();
   }
 
   Trials trials_;
@@ -245,8 +204,10 @@ class Matcher {
   Rewriter rewriter_;
   std::int64_t channels_, width_;
   std::vector<std::int64_t> pixels_;
-  Tensor own_values_;  // at the first of those
+  const Asset& file_;
   Reference reference_;
+  Ranking ranking_;
+  std::map<std::string, bool> leaves_;       // the answers of `taps_leave`, by script
   std::map<std::string, Errors> confirmed_;  // by script
   std::int64_t unconfirmed_ = 0;
   Match match_;

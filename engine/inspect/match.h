@@ -35,14 +35,15 @@ struct Match {
   std::string verdict;  // a sentence
   std::vector<std::string> notes;
   std::vector<Candidate> candidates;  // best first, and simplest first among equals; never empty
-  /// If it is false, every address mode gives the same, and only the script's own is listed.
+  /// False only if the first candidate matches, and no tap outside the texture has any effect on
+  /// it. Then one address mode stands for all.
   bool taps_leave_texture = true;
   std::size_t tried = 0;
 };
 
 struct MatchOptions {
-  ScriptOptions script = {};
-  std::string texture = {};  // as a `sample` call spells it; by default, that of the last call
+  ScriptOptions script = {};  // its tensors may have any strides, and be on either device
+  std::string texture = {};   // as a `sample` call spells it; by default, that of the last call
 };
 
 /// Searches on some pixels and confirms on all, on the CPU. Throws Error or Cancelled.

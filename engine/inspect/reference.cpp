@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <map>
 
 #include "engine/core/visit.h"
+#include "engine/io/samples.h"
 
 namespace texelscope::inspect {
 namespace {
@@ -16,23 +18,20 @@ namespace {
 constexpr std::int64_t block_size = 4096;
 constexpr std::size_t most_suspects = 256;
 
-void read(const Tensor& tensor, std::int64_t first, std::span<double> to) {
-  visit_type(tensor.dtype(),
-             [&]<class T>(T) { std::copy_n(tensor.data<T>() + first, to.size(), to.begin()); });
-}
-
 Shape squeezed(Shape shape) {
   std::erase(shape, 1);
   return shape;
 }
 
-Tensor with_channels_last(const Tensor& planes, std::int64_t channels) {
-  const auto pixels = planes.size() / channels;
-  const Tensor result({pixels, channels}, "", planes.dtype());
+// From pictures that are each `channels` planes of `area` elements.
+Tensor with_channels_last(const Tensor& planes, std::int64_t channels, std::int64_t area) {
+  const Tensor result({planes.size() / channels, channels}, "", planes.dtype());
   const auto bytes = size_of(planes.dtype());
-  for (std::int64_t i = 0; i < planes.size(); ++i)
-    std::memcpy(result.data() + i * bytes,
-                planes.data() + (i % channels * pixels + i / channels) * bytes, bytes);
+  for (std::int64_t i = 0; i < planes.size(); ++i) {
+    const auto pixel = i / channels;
+    const auto from = (pixel / area * channels + i % channels) * area + pixel % area;
+    std::memcpy(result.data() + i * bytes, planes.data() + from * bytes, bytes);
+  }
   return result;
 }
 
@@ -58,19 +57,28 @@ void quantize(std::span<double> values, DType from, DType to, double scale) {
 
 std::vector<double> to_doubles(const Tensor& tensor) {
   std::vector<double> values(tensor.size());
-  read(tensor, 0, values);
+  io::read_samples<double>(tensor, 0, values);
   return values;
 }
 
 Reference::Reference(const Asset& file, const Variable& result, std::int64_t channels,
                      bool unit_range) {
   const Tensor tensor = file.tensor.to_host();
-  Shape planar = squeezed(result.shape);
-  if (channels > 1) std::ranges::rotate(planar, planar.end() - 1);
+  const auto rank = std::ssize(result.shape);
+  // Whether the file has the result's shape with the channels moved to this axis.
+  const auto has_channels_at = [&](std::int64_t axis) {
+    Shape planar = result.shape;
+    if (channels == 1 || axis < 0) return false;
+    std::rotate(planar.begin() + axis, planar.end() - 1, planar.end());
+    return squeezed(tensor.shape()) == squeezed(planar);
+  };
   if (squeezed(tensor.shape()) == squeezed(result.shape)) {
     elements_ = tensor.reshaped({tensor.size() / channels, channels});
-  } else if (squeezed(tensor.shape()) == planar) {
-    elements_ = with_channels_last(tensor, channels);
+  } else if (has_channels_at(rank - 3)) {
+    elements_ =
+        with_channels_last(tensor, channels, result.shape[rank - 3] * result.shape[rank - 2]);
+  } else if (has_channels_at(0)) {
+    elements_ = with_channels_last(tensor, channels, tensor.size() / channels);
   } else {
     throw Error(fmt::format("the reference has the shape {}, but the script's result has {}",
                             to_string(tensor.shape()), to_string(result.shape)),
@@ -81,7 +89,7 @@ Reference::Reference(const Asset& file, const Variable& result, std::int64_t cha
   std::vector<double> block;
   for (std::int64_t first = 0; first < elements_.size(); first += block_size) {
     block.resize(std::min(block_size, elements_.size() - first));
-    read(elements_, first, block);
+    io::read_samples<double>(elements_, first, block);
     for (const double value : block) {
       if (!std::isfinite(value)) continue;
       low_ = std::min(low_, value);
@@ -116,47 +124,36 @@ std::vector<double> Reference::values() const {
 }
 
 Errors Reference::compare(const Tensor& result) const {
-  struct Block {
-    double sum = 0, squares = 0, max = 0;
-    std::int64_t differing = 0, beyond = 0, worst = 0;
-  };
   const auto count = elements_.size();
-  const double allowed = tolerance_ * scale_ * 1.001;
-  // What a NaN or an infinity on one side counts for.
-  const double mismatch = std::max({-low_, high_, 1.0}) * scale_;
-  std::vector<Block> blocks((count + block_size - 1) / block_size);
+  std::vector blocks((count + block_size - 1) / block_size,
+                     io::ErrorTally(tolerance_ * scale_ * 1.001, 0));
   tbb::parallel_for(std::size_t{0}, blocks.size(), [&](std::size_t b) {
     const auto first = static_cast<std::int64_t>(b) * block_size;
     std::vector<double> ours(std::min(block_size, count - first)), theirs(ours.size());
-    read(result, first, ours);
-    read(elements_, first, theirs);
+    io::read_samples<double>(result, first, ours);
+    io::read_samples<double>(elements_, first, theirs);
     quantize(ours, result.dtype(), elements_.dtype(), scale_);
-    Block block;
-    for (std::size_t i = 0; i < ours.size(); ++i) {
-      if (ours[i] == theirs[i]) continue;
-      double error = std::abs(ours[i] - theirs[i]);
-      if (!std::isfinite(error))
-        error = std::isnan(ours[i]) && std::isnan(theirs[i]) ? 0 : mismatch;
-      block.sum += error;
-      block.squares += error * error;
-      block.differing += error > 0;
-      block.beyond += error > allowed;
-      if (error > block.max) block.worst = first + static_cast<std::int64_t>(i);
-      block.max = std::max(block.max, error);
-    }
-    blocks[b] = block;
+    io::ErrorTally tally = blocks[b];
+    for (std::size_t i = 0; i < ours.size(); ++i) tally.add(ours[i], theirs[i]);
+    blocks[b] = tally;
   });
-  std::ranges::stable_sort(blocks, std::greater(), &Block::max);
-  Errors errors{.count = count, .max = blocks[0].max / scale_};
-  for (const Block& block : blocks) {
-    errors.differing += block.differing;
-    errors.beyond_rounding += block.beyond;
-    errors.mean += block.sum / scale_ / static_cast<double>(count);
-    errors.rmse += block.squares / static_cast<double>(count);
-    if (block.max > 0 && errors.suspects.size() < most_suspects)
-      errors.suspects.push_back(block.worst / elements_.shape()[1]);
+  io::ErrorTally whole;
+  std::multimap<double, std::int64_t, std::greater<>> worst;  // each block's, with its element
+  for (std::int64_t first = 0; const auto& block : blocks) {
+    whole.append(block);
+    if (block.max_error() > 0) worst.emplace(block.max_error(), first + block.worst());
+    first += block_size;
   }
-  errors.rmse = std::sqrt(errors.rmse) / scale_;
+  Errors errors{whole.difference(scale_)};
+  for (double* error : {&errors.max_error, &errors.mean_error, &errors.rmse}) *error /= scale_;
+  const double unmatched = static_cast<double>(errors.non_finite) / static_cast<double>(count);
+  const double full_error = std::max({-low_, high_, 1.0});
+  errors.mean_cost = errors.mean_error + full_error * unmatched;
+  errors.rms_cost = std::hypot(errors.rmse, full_error * std::sqrt(unmatched));
+  for (const auto& [error, element] : worst) {
+    if (errors.suspects.size() < most_suspects)
+      errors.suspects.push_back(element / elements_.shape()[1]);
+  }
   return errors;
 }
 

@@ -4,25 +4,26 @@
 #include <vector>
 
 #include "engine/core/script.h"
+#include "engine/io/difference.h"
 
 namespace texelscope::inspect {
 
-/// In the units of the script's result.
-struct Errors {
-  std::int64_t count = 0;
-  std::int64_t differing = 0;
-  std::int64_t beyond_rounding = 0;
-  double mean = 0;  // of the absolute differences
-  double rmse = 0;
-  double max = 0;
+/// In the units of the script's result. Those that are `differing` are off by more than rounding.
+struct Errors : io::Difference {
+  /// For ranking: the mean error and the RMSE, with each unmatched NaN or infinity as a full error.
+  double mean_cost = 0;
+  double rms_cost = 0;
   std::vector<std::int64_t> suspects = {};  // some of the pixels that differ most
+
+  /// Whether 99.9% of the values are within rounding.
+  bool matches() const { return differing * 1000 <= count; }
 };
 
 /// A result is first rounded to the reference's type, as saving it would.
 class Reference {
  public:
   /// `unit_range` says that the result is floats of about 0...1. Throws Error unless the file has
-  /// the result's shape, axes of 1 aside, or that shape with the channels first.
+  /// the result's shape, axes of 1 aside, or that shape with the channels first or before the rows.
   Reference(const Asset& file, const Variable& result, std::int64_t channels, bool unit_range);
 
   /// Of some of its pixels.

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/inspect/line_fit.h"
 #include "engine/language/help.h"
 
 namespace texelscope::inspect {
@@ -27,22 +28,6 @@ const auto& family_of(const std::string& coords) {
       coords_families, [&](const auto& family) { return std::ranges::contains(family, coords); });
 }
 
-// Of the pairs that are finite; 0 if either side is constant.
-double correlation(const std::vector<double>& a, const std::vector<double>& b) {
-  double n = 0, sa = 0, sb = 0, saa = 0, sbb = 0, sab = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    if (!std::isfinite(a[i] + b[i])) continue;
-    n += 1;
-    sa += a[i];
-    sb += b[i];
-    saa += a[i] * a[i];
-    sbb += b[i] * b[i];
-    sab += a[i] * b[i];
-  }
-  const double spread = (n * saa - sa * sa) * (n * sbb - sb * sb);
-  return spread > 1e-12 * n * n * saa * sbb ? (n * sab - sa * sb) / std::sqrt(spread) : 0;
-}
-
 // Presets lack most options, so the other groups are searched without them.
 Conventions plain(Conventions conventions) {
   conventions.sampler.like = "exact";
@@ -53,7 +38,7 @@ Variants filters(Conventions from) {
   Variants variants;
   for (const auto filter : option_values("filter")) {
     from.sampler.filter = filter;
-    for (const double a : {-0.5, -0.75, -1.0}) {
+    for (const double a : usual_cubic_a) {
       from.sampler.cubic_a = a;
       if (filter == "cubic" || a == -0.5) variants.push_back(from);
     }
@@ -92,10 +77,6 @@ double rounded(double value, double tolerance, bool levels) {
 }
 
 }  // namespace
-
-bool is_within_rounding(const Errors& errors) {
-  return errors.beyond_rounding * 1000 <= errors.count;
-}
 
 Search::Search(const Rewriter& rewriter, Trials& trials, const Reference& reference,
                std::vector<std::int64_t> pixels, std::int64_t width, std::int64_t channels)
@@ -142,7 +123,7 @@ const Tried* Search::best_of(const Variants& variants) {
     }
   });
   const auto order = [&](const Tried& tried) {
-    return std::pair(tried.errors.mean, rewriter_.distance(tried.conventions));
+    return std::pair(tried.errors.mean_cost, rewriter_.distance(tried.conventions));
   };
   const Tried* best = nullptr;
   for (const auto* slot : slots) {
@@ -179,9 +160,9 @@ Variants Search::starts() {
       if (!values[i]) continue;
       geometries[i].flip_output = flip;
       // A simple geometry goes before one that is its equal, as flipping twice can be.
-      ranked.emplace(
-          correlation(to_doubles(*values[i]), theirs) - 0.01 * rewriter_.distance(geometries[i]),
-          geometries[i]);
+      ranked.emplace(fit_line(to_doubles(*values[i]), theirs).correlation -
+                         0.01 * rewriter_.distance(geometries[i]),
+                     geometries[i]);
     }
   }
   Variants found;
@@ -277,14 +258,14 @@ Variants Search::shifts(const Conventions& from) const {
 Variants Search::samplers(const Conventions& from) {
   const Tried* centre = best_of({from});
   // No preset changes a picture by an eighth of its range.
-  if (!centre || centre->errors.mean > (whole_.high() - whole_.low()) / 8 + part_.tolerance())
+  if (!centre || centre->errors.mean_cost > (whole_.high() - whole_.low()) / 8 + part_.tolerance())
     return {};
   const auto close = [&](const Variants& group) {
     best_of(group);
     Variants kept;
     for (const auto& variant : group) {
       const Tried* tried = best_of({variant});
-      if (tried && tried->errors.mean <= 2.5 * centre->errors.mean + part_.tolerance())
+      if (tried && tried->errors.mean_cost <= 2.5 * centre->errors.mean_cost + part_.tolerance())
         kept.push_back(tried->conventions);
     }
     return kept;
@@ -302,7 +283,7 @@ Variants Search::samplers(const Conventions& from) {
       for (const auto like : option_values("like").subspan(1)) {
         // The spline takes a pass over the whole texture, so it must be the only hope.
         const bool spline = like == "scipy" && variant.sampler.filter == "cubic";
-        if (spline && centre->errors.beyond_rounding == 0 && whole_.pixels() > 1 << 18) continue;
+        if (spline && centre->errors.differing == 0 && whole_.pixels() > 1 << 18) continue;
         variant.sampler.like = like;
         variants.push_back(variant);
         // A preset may have a shift of its own: CV-CUDA's nearest rounds down.
@@ -344,7 +325,7 @@ Conventions Search::refine(Conventions from) {
     best = best_of(variants);
   };
   if (!best) return from;
-  const auto unmatched = [&] { return best->errors.beyond_rounding > 0; };
+  const auto unmatched = [&] { return best->errors.differing > 0; };
   improve(samplers(from));
   if (unmatched() && rewriter_.dimensions() > 1) {
     improve(address_pairs(plain(best->conventions)));
@@ -360,14 +341,15 @@ Conventions Search::refine(Conventions from) {
   }
   // A pyramid takes a pass over the whole texture, and its blur would flatter an unrelated picture.
   if (unmatched() &&
-      correlation(to_doubles(sampled(best->conventions).value()), part_.values()) > 0.25) {
+      fit_line(to_doubles(sampled(best->conventions).value()), part_.values()).correlation > 0.25) {
     Conventions other = plain(best->conventions);
     other.sampler.antialias = !other.sampler.antialias;
-    Conventions linear = other;
-    linear.sampler.filter = "linear";
-    improve({other, linear});
+    improve(filters(other));
+    // Whatever was chosen so far may only have made up for the wrong amount of blur.
+    if (best->conventions.sampler.antialias == other.sampler.antialias)
+      improve({descend(best->conventions)});
   }
-  if (best->errors.differing > 0 && part_.is_8_bit() && best->errors.mean < 4.0 / 255) {
+  if (best->errors.unequal > 0 && part_.is_8_bit() && best->errors.mean_cost < 4.0 / 255) {
     Conventions truncated = best->conventions;
     truncated.truncate = true;
     improve({truncated, plain(truncated)});
@@ -377,11 +359,41 @@ Conventions Search::refine(Conventions from) {
   return best->conventions;
 }
 
+// Tries the variant without each of its liberties in turn, and goes on from any that was not worth
+// having. That gives the ranking simpler variants to hold it against.
+void Search::pare(const Tried& near_miss) {
+  const Conventions &from = near_miss.conventions, &own = rewriter_.own();
+  Variants simpler(9, from);
+  simpler[0].shift = simpler[0].canvas_shift = 0;
+  simpler[0].sampler.coords = own.sampler.coords;
+  simpler[1].shift = 0;
+  simpler[2].canvas_shift = 0;
+  simpler[3].flip_texture = simpler[3].flip_output = {};
+  simpler[4].decode_texture = false;
+  simpler[4].transfer = Transfer::none;
+  simpler[5].swap_red_blue = false;
+  simpler[6].truncate = false;
+  simpler[7].sampler.address = own.sampler.address;
+  simpler[7].sampler.border = own.sampler.border;
+  simpler[8].sampler.cubic_a = own.sampler.cubic_a;
+  const Ranking ranking(rewriter_, part_);
+  const Tried* best = &near_miss;
+  for (const Conventions& variant : simpler) {
+    if (rewriter_.liberties(variant) >= rewriter_.liberties(from)) continue;
+    const Tried* tried = best_of({variant});
+    if (tried && ranking.handicapped(*tried) <= ranking.handicapped(*best)) best = tried;
+  }
+  if (best != &near_miss) return pare(*best);
+  best_of(filters(plain(from)));
+}
+
 std::vector<Tried> Search::run() {
   best_of({rewriter_.own()});
+  best_of(filters(plain(rewriter_.own())));  // whichever way the descents then turn
   for (const auto& start : starts()) {
     const Tried* best = best_of({refine(descend(start))});
-    if (best && is_within_rounding(best->errors)) break;
+    if (best && best->errors.matches()) break;
+    if (best) pare(*best);
   }
   std::vector<Tried> all;
   for (auto& entry : tried_) {

@@ -1,19 +1,10 @@
 // The search for conventions, on a few of the pixels.
 #pragma once
 
-#include "engine/inspect/conventions.h"
-#include "engine/inspect/reference.h"
+#include "engine/inspect/ranking.h"
 #include "engine/inspect/trial.h"
 
 namespace texelscope::inspect {
-
-struct Tried {
-  Conventions conventions;
-  std::string script;
-  Errors errors;
-};
-
-bool is_within_rounding(const Errors& errors);
 
 /// The product of all the choices has millions of members. This finds the geometry roughly, by
 /// correlation; then improves one group of choices at a time; then tries every sampler there.
@@ -34,6 +25,7 @@ class Search {
   std::vector<Conventions> starts();
   Conventions descend(Conventions from);
   Conventions refine(Conventions from);
+  void pare(const Tried& near_miss);
 
   Variants colours(const Conventions& from) const;
   Variants addresses(const Conventions& from);

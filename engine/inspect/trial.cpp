@@ -65,6 +65,8 @@ Loader remembering(Loader loader) {
 Trials::Trials(ScriptOptions options, std::stop_token stop)
     : options_(std::move(options)), stop_(std::move(stop)) {
   options_.loader = remembering(std::move(options_.loader));
+  // Once, and not for every variant: the caller's tensors may be strided, or on a GPU.
+  for (auto& [name, tensor] : options_.tensors) tensor = tensor.to_host();
 }
 
 Tensor Trials::evaluate(const Program& program, const graph::Graph& graph, NodeId root) const {

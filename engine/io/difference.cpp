@@ -23,37 +23,18 @@ void read_block(const Tensor& tensor, bool normalize, std::int64_t first, std::s
 
 template <class Real>
 Difference compare(const Tensor& a, const Tensor& b, const DifferenceOptions& options) {
-  Difference result{.count = a.size()};
-  std::int64_t finite = 0;
-  std::int64_t worst = 0;
-  long double squares = 0;
+  ErrorTally tally(options.atol, options.rtol);
   std::array<Real, 1024> left{};
   std::array<Real, 1024> right{};
-  for (std::int64_t first = 0; first < result.count; first += left.size()) {
-    const auto count = std::min<std::size_t>(left.size(), result.count - first);
+  for (std::int64_t first = 0; first < a.size(); first += left.size()) {
+    const auto count = std::min<std::size_t>(left.size(), a.size() - first);
     read_block(a, options.normalize_a, first, std::span(left.data(), count));
     read_block(b, options.normalize_b, first, std::span(right.data(), count));
-    for (std::size_t i = 0; i < count; ++i) {
-      const Real p = left[i];
-      const Real q = right[i];
-      if (!std::isfinite(p) || !std::isfinite(q)) {
-        result.non_finite += p != q && !(std::isnan(p) && std::isnan(q));
-        continue;
-      }
-      const auto error = static_cast<double>(std::abs(p - q));
-      ++finite;
-      squares += static_cast<long double>(error) * error;
-      result.differing += error > options.atol + options.rtol * std::abs(q);
-      if (error > result.max_error) {
-        result.max_error = error;
-        worst = first + static_cast<std::int64_t>(i);
-      }
-    }
+    for (std::size_t i = 0; i < count; ++i) tally.add(left[i], right[i]);
   }
-  result.differing += result.non_finite;
-  result.rmse = finite ? static_cast<double>(std::sqrt(squares / finite)) : 0;
-  result.psnr = 20 * std::log10(options.peak / result.rmse);
+  Difference result = tally.difference(options.peak);
   if (result.max_error > 0) {
+    auto worst = tally.worst();
     for (const auto stride : dense_strides(a.shape())) {
       result.max_at.push_back(worst / stride);
       worst %= stride;
@@ -63,6 +44,31 @@ Difference compare(const Tensor& a, const Tensor& b, const DifferenceOptions& op
 }
 
 }  // namespace
+
+void ErrorTally::append(const ErrorTally& next) {
+  if (next.max_ > max_) worst_ = count_ + next.worst_;
+  max_ = std::max(max_, next.max_);
+  sum_ += next.sum_;
+  squares_ += next.squares_;
+  count_ += next.count_;
+  left_out_ += next.left_out_;
+  non_finite_ += next.non_finite_;
+  unequal_ += next.unequal_;
+  beyond_ += next.beyond_;
+}
+
+Difference ErrorTally::difference(double peak) const {
+  const auto finite = std::max<std::int64_t>(count_ - left_out_, 1);
+  const auto rmse = static_cast<double>(std::sqrt(squares_ / finite));
+  return {.count = count_,
+          .unequal = unequal_ + non_finite_,
+          .differing = beyond_ + non_finite_,
+          .non_finite = non_finite_,
+          .max_error = max_,
+          .mean_error = sum_ / static_cast<double>(finite),
+          .rmse = rmse,
+          .psnr = psnr(rmse, peak)};
+}
 
 bool comparable(const Shape& a, const Shape& b) {
   const auto with_channel = [](Shape shape) {

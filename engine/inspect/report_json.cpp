@@ -1,22 +1,21 @@
-// The fields are listed in docs/inspect.md.
-#include "app/cli/inspect_json.h"
-
+// Explanations and matches as JSON. The fields are listed in docs/inspect.md.
 #include <nlohmann/json.hpp>
 
 #include "engine/graph/sampler_table.h"
+#include "engine/inspect/report.h"
 
-namespace texelscope::cli {
+namespace texelscope::inspect {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-const char* name_of(inspect::Role role) {
+const char* role_name(Role role) {
   return std::array{"feeds", "not_chosen", "unused"}[static_cast<int>(role)];
 }
 
-Json reading_json(const inspect::Reading& reading) {
+Json reading_json(const Reading& reading) {
   Json index = Json::array();
-  for (const auto i : reading.index) index.push_back(i == inspect::all ? Json() : Json(i));
+  for (const auto i : reading.index) index.push_back(i == all ? Json() : Json(i));
   return {{"index", index}, {"value", reading.values}, {"text", reading.text()}};
 }
 
@@ -31,7 +30,7 @@ Json sampler_json(const SamplerNames& sampler, std::size_t dimensions) {
   return json;
 }
 
-Json sample_json(const inspect::SampleReading& sample) {
+Json sample_json(const SampleReading& sample) {
   Json taps = Json::array();
   for (const auto& tap : sample.taps) {
     taps.push_back({{"wanted", tap.wanted},
@@ -45,7 +44,7 @@ Json sample_json(const inspect::SampleReading& sample) {
           {"size", sample.size},
           {"stored_dtype", name_of(sample.stored)},
           {"sampler", sampler_json(sample.sampler, sample.size.size())},
-          {"role", name_of(sample.role)},
+          {"role", role_name(sample.role)},
           {"coordinate", sample.coordinate},
           {"index_coordinate", sample.index},
           {"taps", taps},
@@ -60,7 +59,7 @@ std::string dumped(const Json& json) {
 
 }  // namespace
 
-std::string to_json(const inspect::Explanation& explanation, const std::string& script) {
+std::string to_json(const Explanation& explanation, const std::string& script) {
   Json json = {{"name", explanation.name}, {"dtype", name_of(explanation.dtype)}};
   json.update(reading_json(explanation.pixel));
   json["steps"] = json["samples"] = Json::array();
@@ -74,7 +73,7 @@ std::string to_json(const inspect::Explanation& explanation, const std::string& 
          {"source", script.substr(step.span.begin, step.span.end - step.span.begin)},
          {"shape", step.shape},
          {"dtype", name_of(step.dtype)},
-         {"role", name_of(step.role)},
+         {"role", role_name(step.role)},
          {"readings", readings}});
   }
   for (const auto& sample : explanation.samples) json["samples"].push_back(sample_json(sample));
@@ -82,7 +81,7 @@ std::string to_json(const inspect::Explanation& explanation, const std::string& 
   return dumped(json);
 }
 
-std::string to_json(const inspect::Match& match) {
+std::string to_json(const Match& match) {
   Json candidates = Json::array();
   for (const auto& candidate : match.candidates) {
     const auto& errors = candidate.errors;
@@ -90,8 +89,9 @@ std::string to_json(const inspect::Match& match) {
         {{"rank", candidate.rank},
          {"fit", std::array{"exact", "rounding", "near", "none"}[static_cast<int>(candidate.fit)]},
          {"rmse", errors.rmse},
-         {"max_error", errors.max},
-         {"differing", errors.differing},
+         {"max_error", errors.max_error},
+         {"differing", errors.unequal},
+         {"non_finite", errors.non_finite},
          {"options", candidate.options},
          {"sampler", sampler_json(candidate.conventions.sampler, match.dimensions)},
          {"changes", candidate.changes},
@@ -106,4 +106,4 @@ std::string to_json(const inspect::Match& match) {
                  {"candidates", candidates}});
 }
 
-}  // namespace texelscope::cli
+}  // namespace texelscope::inspect
