@@ -66,12 +66,17 @@ HWY_NOINLINE void pick(Word* const* out, const Word* from, const Offset* offsets
 template <class T>
 HWY_NOINLINE void widen(void* out, const void* from, int lanes) {
   if constexpr (std::is_same_v<T, _Float16>) {
+#if HWY_TARGET <= HWY_AVX2
     const hn::ScalableTag<float> d;
     const hn::Rebind<hwy::float16_t, decltype(d)> halves;
     for (int i = 0; i < lanes; i += static_cast<int>(Lanes(d))) {
       Store(PromoteTo(d, LoadU(halves, static_cast<const hwy::float16_t*>(from) + i)), d,
             static_cast<float*>(out) + i);
     }
+#else  // Highway's own conversion reads infinities and NaNs as numbers
+    for (int i = 0; i < lanes; ++i)
+      static_cast<float*>(out)[i] = static_cast<float>(static_cast<const T*>(from)[i]);
+#endif
   } else {
     using Stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
     _Pragma("GCC ivdep") for (int i = 0; i < lanes; ++i) {
