@@ -153,8 +153,8 @@ void Canvas::draw(Context& context, Panel* tab, rendering::Scene& scene) {
 
   const rendering::Region seen = visible(*shown, panes[0].map, min_, halves ? panes[0].max : max_);
   const auto step = std::max<std::int64_t>(std::llround(1 / view.zoom), 1);
-  context.session.set_viewport({{seen.x, (seen.width + step - 1) / step, step},
-                                {seen.y, (seen.height + step - 1) / step, step}});
+  context.session.results().set_viewport({{seen.x, (seen.width + step - 1) / step, step},
+                                          {seen.y, (seen.height + step - 1) / step, step}});
 
   const auto& reference = context.session.wishes.reference;
   if (comparing && reference) {

@@ -131,14 +131,10 @@ class CodePanel : public Panel {
     choose_new_file(context, "Save the code", name,
                     [=, options = options(), recipe = *context.session.result().recipe](
                         Context& c, const std::filesystem::path& file) {
-                      c.session.write(
-                          file, "Saving the code",
-                          [=, &session = c.session](document::Job& job) -> document::Finish {
-                            replace_file(file, inspect::emit(recipe.program, recipe.output, format,
-                                                             options, title, job.stop));
-                            return
-                                [&session, file] { session.notice = {"Wrote " + file.string()}; };
-                          });
+                      c.session.writes().export_file(file, [=](document::Job& job) {
+                        replace_file(file, inspect::emit(recipe.program, recipe.output, format,
+                                                         options, title, job.stop));
+                      });
                     });
   }
 

@@ -144,7 +144,7 @@ void open_help(Context& context) {
 }
 
 void draw_recent(Context& context) {
-  const auto files = context.session.recent();
+  const auto files = context.session.keeper().recent();
   const bool open = ImGui::BeginMenu("Open recent", !files.empty());
   if (!open) return mark("Open recent");
   for (const std::filesystem::path& file : files) {

@@ -159,8 +159,9 @@ class Help : public Dialog {
 }  // namespace
 
 void leave_document(Context& context, Action then) {
-  if (context.session.saving()) {
-    return context.session.after_saving([&context, then] { leave_document(context, then); });
+  if (context.session.writes().saving()) {
+    return context.session.writes().after_saving(
+        [&context, then] { leave_document(context, then); });
   }
   const document::Document& document = context.session.document();
   if (!document.unsaved()) return then(context);

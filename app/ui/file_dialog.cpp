@@ -268,10 +268,10 @@ void choose_new_file(Context& context, std::string title, const fs::path& name, 
 
 void save_script(Context& context, bool as, Action then) {
   const auto write = [then = std::move(then)](Context& c, const fs::path& file) {
-    c.session.save(file);
+    c.session.writes().save(file);
     if (then) leave_document(c, then);
   };
-  const fs::path path = context.session.path();
+  const fs::path path = context.session.writes().path();
   if (!as && !path.empty()) return write(context, path);
   context.next_dialog = std::make_shared<FileDialog>(context, "Save the script", "Save",
                                                      stem_of(context) + ".texel", write);

@@ -154,7 +154,7 @@ class Inspect : public Panel {
     const Tensor* values = &shown.line_values;
     if (shown.coarse) {
       // The picture lacks the exact values. The last line stays up until this one arrives.
-      context.session.want_line({{along_row_, along_row_ ? line.y : line.x}});
+      context.session.results().want_line({{along_row_, along_row_ ? line.y : line.x}});
       if (!shown.line) return;
     } else {
       values = probe_.read(shown, line);

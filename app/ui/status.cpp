@@ -138,12 +138,12 @@ void draw_status_bar(Context& context, Canvas& canvas, double waiting) {
 void draw_banners(Context& context) {
   document::Session& session = context.session;
   ImGui::SetCursorPos({0, px(12)});
-  if (const auto& draft = session.orphan()) {
+  if (const auto& draft = session.keeper().orphan()) {
     const int clicked = banner("orphan", colour::warning,
                                fmt::format("Unsaved edits to {} were recovered.", draft->title),
                                {"Restore", "Delete them"});
     if (clicked == 0) leave_document(context, [](Context& c) { c.session.restore_orphan(); });
-    if (clicked == 1) session.discard_orphan();
+    if (clicked == 1) session.keeper().discard_orphan();
   }
   if (session.document().conflict()) {
     const int clicked =

@@ -146,7 +146,7 @@ void Workbench::update() {
   if (!dialog_ && pressed(ImGuiKey_Escape)) ImGui::ClosePopupsExceptModals();
 
   scene_ = {.fills = {fill({0, 0}, io.DisplaySize, colour::panel)}};
-  session_.want_line({});
+  session_.results().want_line({});
   lay_out();
   send_wishes();
   ImGui::Render();
@@ -189,7 +189,7 @@ void Workbench::lay_out() {
 
   // Every control has had its say, so a quick result can be in this same frame.
   send_wishes();
-  session_.catch_answer();
+  session_.results().catch_answer();
   context_.view.follow(session_.result(), !context_.moving);
   begin_pane("canvas", {side, stage}, {size.x, tabs}, {0, 0}, no_scrolling);
   canvas_.draw(context_, tab_, scene_);

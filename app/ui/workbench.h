@@ -28,7 +28,7 @@ class Workbench {
   void drop(std::vector<std::filesystem::path> files) { dropped_ = std::move(files); }
   void ask_to_close() { asked_to_close_ = true; }
   /// A file that is being written is finished first.
-  bool closed() const { return context_.quitting && !session_.writing(); }
+  bool closed() const { return context_.quitting && !session_.writes().busy(); }
   /// Whether the picture on the screen is still changing by itself, or progress is being shown.
   bool animating() const { return context_.playing || session_.progress().has_value(); }
 

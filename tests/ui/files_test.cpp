@@ -68,11 +68,11 @@ TEST(Saving, ToAStalledDiskLeavesTheEditorWorkingAndQuittingWaitsForIt) {
   // A write to a pipe stalls until it is read.
   const auto pipe = scratch / "pipe.texel";
   ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
-  user.session().save(pipe);
+  user.session().writes().save(pipe);
   ImGui::GetIO().AddInputCharactersUTF8("3");
   user.viewer.update();
   EXPECT_EQ(user.script(), "out = 23");
-  user.session().save(file);
+  user.session().writes().save(file);
   strike(user, ImGuiKey_Q);
   for (int frame = 0; frame < 15; ++frame) user.viewer.update();
   EXPECT_THAT(user.screen(), AllOf(Shows("Saving pipe.texel…"), Not(Shows("Discard"))));
@@ -105,7 +105,7 @@ TEST(Saving, ThatFailsSaysWhyKeepsTheEditsAndStopsAQuit) {
 TEST(Export, ThatFailsStopsAQuitThatWasWaitingForIt) {
   User user("out = 1");
   std::promise<void> go;
-  user.session().write("f", "Exporting", [&](document::Job&) -> document::Finish {
+  user.session().writes().export_file("f", [&](document::Job&) {
     go.get_future().wait();
     throw Error("the disk is full");
   });
