@@ -23,7 +23,7 @@ layout(push_constant) uniform Constants {
   uint stops[16];
 };
 const int srgb = 1, mark_non_finite = 2, grey_alpha = 4, use_alpha = 8, swap_red_blue = 16,
-          largest = 32, sparse = 64;
+          largest = 32, sparse = 64, ten_bits = 128;
 const int most_taps = 48;  // along one axis
 
 bool has(int flag) { return (flags & flag) != 0; }
@@ -107,5 +107,11 @@ void main() {
     if (any(bvec4(above & shown))) colour = vec3(1, 1, 0);
     if (any(bvec4(nans & shown))) colour = vec3(1, 0, 1);
   }
-  imageStore(canvas, pixel, vec4(has(swap_red_blue) ? colour.bgr : colour, 1));
+  if (has(swap_red_blue)) colour = colour.bgr;
+  vec4 bytes = vec4(colour, 1);
+  if (has(ten_bits)) {
+    uvec3 levels = uvec3(clamp(colour, 0, 1) * 1023 + 0.5) & 1023u;
+    bytes = unpackUnorm4x8(levels.r | levels.g << 10 | levels.b << 20 | 3u << 30);
+  }
+  imageStore(canvas, pixel, bytes);
 }

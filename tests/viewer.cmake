@@ -3,8 +3,14 @@ if(NOT TEXELSCOPE_APP)
 endif()
 
 texelscope_tests(viewer FOLDERS document render ui LIBRARIES texelscope_ui)
-add_dependencies(viewer_tests texelscope)
-target_compile_definitions(viewer_tests PRIVATE TEXELSCOPE_PROGRAM="$<TARGET_FILE:texelscope>")
+add_library(faulty_driver MODULE render/faulty/driver.cpp)
+find_library(lavapipe vulkan_lvp REQUIRED)
+target_compile_definitions(faulty_driver PRIVATE LAVAPIPE="${lavapipe}")
+find_package(Vulkan REQUIRED)
+target_link_libraries(faulty_driver PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
+add_dependencies(viewer_tests texelscope faulty_driver)
+target_compile_definitions(viewer_tests PRIVATE TEXELSCOPE_PROGRAM="$<TARGET_FILE:texelscope>"
+                                                FAULTY_DRIVER="$<TARGET_FILE:faulty_driver>")
 
 add_executable(live_bench bench/live.cpp)
 target_link_libraries(live_bench PRIVATE texelscope_ui)

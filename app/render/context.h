@@ -25,7 +25,11 @@ struct Context {
   std::uint32_t family = 0;
   std::mutex queue_mutex;  // the evaluating thread submits too, when it makes a shared picture
   std::vector<GpuInfo> devices;
+  std::vector<std::string> failures;
 };
+
+/// Never throws, so destructors may call it.
+void wait_until_idle(Context& context);
 
 /// The viewer has a few large resources, so each gets a dedicated allocation.
 enum class Memory { device, exported, host };

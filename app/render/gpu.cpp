@@ -1,12 +1,13 @@
 // Choosing and opening a Vulkan device, and its buffers, images and command buffers.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
 #include "app/paths.h"
-#include "app/render/context.h"
+#include "app/render/swapchain.h"
 #include "engine/core/diagnostic.h"
 
 namespace texelscope::rendering {
@@ -112,23 +113,25 @@ std::optional<Candidate> consider(const Context& context, const vk::raii::Physic
   return Candidate{device, family, std::move(info), rank};
 }
 
-void open_device(Context& context) {
+/// The best first.
+std::vector<Candidate> list_candidates(const Context& context) {
   std::vector<Candidate> candidates;
   for (const auto& device : context.instance.enumeratePhysicalDevices()) {
     if (auto candidate = consider(context, device)) candidates.push_back(std::move(*candidate));
   }
-  if (candidates.empty()) {
-    throw Error("no device can draw the viewer: it needs Vulkan 1.3",
-                "install your GPU's Vulkan driver, or Mesa's lavapipe");
+  std::ranges::stable_sort(candidates, {}, &Candidate::rank);
+  if (context.options.prefer && candidates.size() > 1 && candidates[0].rank == candidates[1].rank) {
+    std::ranges::stable_partition(candidates, context.options.prefer, &Candidate::info);
   }
-  std::iter_swap(candidates.begin(), std::ranges::min_element(candidates, {}, &Candidate::rank));
-  for (const Candidate& candidate : candidates) context.devices.push_back(candidate.info);
-  context.physical = candidates.front().physical;
-  context.family = candidates.front().family;
+  return candidates;
+}
 
+void open_device(Context& context, const Candidate& candidate) {
+  context.physical = candidate.physical;
+  context.family = candidate.family;
   std::vector<const char*> extensions;
   if (*context.surface) extensions.push_back(vk::KHRSwapchainExtensionName);
-  if (context.devices.front().exports) {
+  if (candidate.info.exports) {
     extensions.push_back(vk::KHRExternalMemoryFdExtensionName);
     extensions.push_back(vk::KHRExternalSemaphoreFdExtensionName);
   }
@@ -144,6 +147,28 @@ void open_device(Context& context) {
        .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
        .ppEnabledExtensionNames = extensions.data()});
   context.queue = context.device.getQueue(context.family, 0);
+}
+
+/// On a hybrid laptop a GPU may claim to support a window that it cannot make a swapchain for.
+void open_first_that_works(Context& context) {
+  for (const Candidate& candidate : list_candidates(context)) {
+    try {
+      if (!*context.device) {
+        open_device(context, candidate);
+        if (*context.surface) Swapchain::try_out(context);
+      }
+      context.devices.push_back(candidate.info);
+    } catch (const std::exception& error) {
+      context.failures.push_back(fmt::format("{} failed ({})", candidate.info.name, error.what()));
+      context.queue = nullptr;
+      context.device = nullptr;
+    }
+  }
+  if (!context.devices.empty()) return;
+  throw Error(context.failures.empty() ? "no device can draw the viewer: it needs Vulkan 1.3"
+                                       : fmt::format("no device can draw the viewer: {}",
+                                                     fmt::join(context.failures, "; ")),
+              "install your GPU's Vulkan driver, or Mesa's lavapipe");
 }
 
 Allocation allocate(const Context& context, const vk::MemoryRequirements& needs, Memory kind,
@@ -180,10 +205,19 @@ const cuda::DeviceInfo* paired_device(const GpuInfo& gpu, const cuda::DeviceList
   return found == list.devices.end() ? nullptr : &*found;
 }
 
+bool can_share(const GpuInfo& gpu, const cuda::DeviceList& list, std::optional<int> ordinal) {
+  const cuda::DeviceInfo* pair = paired_device(gpu, list);
+  return pair && (!ordinal || pair->ordinal == ordinal);
+}
+
+int nearest_device(const GpuInfo& gpu, const cuda::DeviceList& list) {
+  if (const cuda::DeviceInfo* pair = paired_device(gpu, list)) return pair->ordinal;
+  return list.devices.empty() ? 0 : list.devices.front().ordinal;
+}
+
 std::string why_staging(const GpuInfo& gpu, const cuda::DeviceList& list, int ordinal) {
   if (ordinal < 0) return "results are computed on the CPU";
-  const cuda::DeviceInfo* pair = paired_device(gpu, list);
-  if (!pair || pair->ordinal != ordinal) {
+  if (!can_share(gpu, list, ordinal)) {
     return fmt::format("Vulkan draws on {}, which is not the CUDA device", gpu.name);
   }
   return gpu.exports ? "" : "the Vulkan driver cannot export memory and semaphores";
@@ -192,7 +226,7 @@ std::string why_staging(const GpuInfo& gpu, const cuda::DeviceList& list, int or
 Gpu::Gpu(GpuOptions options) try : context_(std::make_unique<Context>()) {
   context_->options = std::move(options);
   open_instance(*context_);
-  open_device(*context_);
+  open_first_that_works(*context_);
 } catch (const vk::SystemError& error) {
   throw Error(fmt::format("Vulkan did not start: {}", error.what()),
               "install your GPU's Vulkan driver, or Mesa's lavapipe");
@@ -201,6 +235,13 @@ Gpu::Gpu(GpuOptions options) try : context_(std::make_unique<Context>()) {
 Gpu::~Gpu() = default;
 
 const std::vector<GpuInfo>& Gpu::devices() const { return context_->devices; }
+
+const std::vector<std::string>& Gpu::failures() const { return context_->failures; }
+
+void wait_until_idle(Context& context) {
+  const std::scoped_lock lock(context.queue_mutex);
+  vkQueueWaitIdle(*context.queue);
+}
 
 Buffer::Buffer(const Context& context, vk::DeviceSize bytes, Memory kind) {
   const vk::ExternalMemoryBufferCreateInfo external{.handleTypes = opaque_fd};

@@ -17,9 +17,13 @@ namespace texelscope::rendering {
 
 class Painter {
  public:
-  /// The image is copied to the target byte for byte, so it holds the target's channel order.
-  Painter(const Context& context, bool swap_red_blue)
-      : context_(context), swap_red_blue_(swap_red_blue) {
+  /// The image is copied to the target byte for byte, so it holds pixels in the target's `format`.
+  Painter(const Context& context, vk::Format format)
+      : context_(context),
+        swap_red_blue_(format == vk::Format::eB8G8R8A8Unorm ||
+                       format == vk::Format::eA2R10G10B10UnormPack32),
+        ten_bits_(format == vk::Format::eA2R10G10B10UnormPack32 ||
+                  format == vk::Format::eA2B10G10R10UnormPack32) {
     constexpr auto compute = vk::ShaderStageFlagBits::eCompute;
     const vk::DescriptorSetLayoutBinding bindings[] = {{0, storage, 1, compute},
                                                        {1, storage, 1, compute}};
@@ -121,6 +125,18 @@ class Painter {
     bool operator==(const Stroke&) const = default;
   };
 
+  /// The target's four bytes for a colour, each from 0 to 1.
+  std::array<float, 4> stored(std::uint32_t rgba) const {
+    const std::uint32_t bits = ten_bits_ ? 10 : 8, white = (1U << bits) - 1;
+    std::uint32_t word = ~0U << 3 * bits;
+    for (std::uint32_t c = 0; c < 3; ++c) {
+      const std::uint32_t level = rgba >> 8 * (swap_red_blue_ ? 2 - c : c) & 255;
+      word |= (level * white + 127) / 255 << c * bits;
+    }
+    const auto part = [&](int byte) { return static_cast<float>(word >> 8 * byte & 255) / 255; };
+    return {part(0), part(1), part(2), part(3)};
+  }
+
   void fill(const std::vector<Fill>& fills, const Commands& commands) {
     const vk::RenderingAttachmentInfo colour{.imageView = *image_.view,
                                              .imageLayout = vk::ImageLayout::eGeneral,
@@ -135,13 +151,9 @@ class Painter {
       const glm::ivec2 from = glm::clamp(fill.corner, {0, 0}, whole);
       const glm::uvec2 size = glm::clamp(fill.corner + fill.size, from, whole) - from;
       if (size.x == 0 || size.y == 0) continue;
-      const auto part = [&](int byte) {
-        return static_cast<float>(fill.colour >> 8 * byte & 255) / 255;
-      };
-      const std::array rgba{part(swap_red_blue_ ? 2 : 0), part(1), part(swap_red_blue_ ? 0 : 2),
-                            1.F};
       commands->clearAttachments(
-          vk::ClearAttachment{vk::ImageAspectFlagBits::eColor, 0, {vk::ClearColorValue{rgba}}},
+          vk::ClearAttachment{
+              vk::ImageAspectFlagBits::eColor, 0, {vk::ClearColorValue{stored(fill.colour)}}},
           vk::ClearRect{{{from.x, from.y}, {size.x, size.y}}, 0, 1});
     }
     commands->endRendering();
@@ -174,7 +186,7 @@ class Painter {
         .isolate = look.isolate < picture.channels ? look.isolate : -1,
         .flags = look.srgb * 1 + look.mark_non_finite * 2 +
                  (look.grey_alpha && picture.channels == 2) * 4 + look.use_alpha * 8 +
-                 swap_red_blue_ * 16 + look.largest * 32 + picture.sparse * 64,
+                 swap_red_blue_ * 16 + look.largest * 32 + picture.sparse * 64 + ten_bits_ * 128,
         .checker = std::max(scene.checker, 1),
         .stop_count = static_cast<int>(std::min<std::size_t>(look.colour_map.size(), 16)),
         .stops = {}};
@@ -183,7 +195,7 @@ class Painter {
   }
 
   const Context& context_;
-  bool swap_red_blue_;
+  bool swap_red_blue_, ten_bits_;
   vk::raii::DescriptorSetLayout set_layout_ = nullptr;
   vk::raii::PipelineLayout layout_ = nullptr;
   vk::raii::Pipeline pipeline_ = nullptr;

@@ -3,9 +3,11 @@
 #include <imgui.h>
 #include <imgui_impl_vulkan.h>
 
+#include <cmath>
 #include <cstring>
 
 #include "app/render/painter.h"
+#include "app/render/swapchain.h"
 #include "engine/core/diagnostic.h"
 
 namespace texelscope::rendering {
@@ -13,115 +15,36 @@ namespace {
 
 constexpr auto general = vk::ImageLayout::eGeneral;
 
-struct Target {
-  vk::Image image;
-  vk::ImageView view;
-  vk::Extent2D extent;
-};
-
-/// ImGui's colours are already encoded, so the format must not encode them again.
-vk::Format target_format(const Context& context) {
-  if (!*context.surface) return vk::Format::eR8G8B8A8Unorm;
-  for (const auto& offer : context.physical.getSurfaceFormatsKHR(*context.surface)) {
-    if (offer.format == vk::Format::eB8G8R8A8Unorm || offer.format == vk::Format::eR8G8B8A8Unorm) {
-      return offer.format;
-    }
-  }
-  throw Error("the window offers no 8-bit colour format");
+/// ImGui goes on with null handles unless this throws.
+void check_for_imgui(VkResult result) {
+  if (result >= 0) return;
+  throw Error("Vulkan cannot draw the interface: " + vk::to_string(static_cast<vk::Result>(result)),
+              "close other programs that use the GPU");
 }
 
-void wait_until_idle(Context& context) {
-  const std::scoped_lock lock(context.queue_mutex);
-  vkQueueWaitIdle(*context.queue);  // the C call, as this runs in destructors and must not throw
+/// The scale from `length` to `pixels` that ImGui, which truncates, takes to the last pixel.
+float scale_to(std::uint32_t pixels, float length) {
+  const auto whole = static_cast<float>(pixels);
+  const float scale = whole / length;
+  return length * scale < whole ? std::nextafter(scale, INFINITY) : scale;
 }
-
-class Swapchain {
- public:
-  Swapchain(Context& context, vk::Format format)
-      : context_(context), format_(format), acquired_(context.device.createSemaphore({})) {}
-
-  std::optional<Target> acquire(vk::Extent2D wanted) {
-    // Wayland never reports a resized window as out of date, so the size is compared too.
-    if ((stale_ || wanted != wanted_) && !rebuild(wanted)) return {};
-    const auto [result, index] = chain_.acquireNextImage(250'000'000, *acquired_);
-    stale_ = result == vk::Result::eErrorOutOfDateKHR || result == vk::Result::eSuboptimalKHR;
-    if (result != vk::Result::eSuccess && result != vk::Result::eSuboptimalKHR) return {};
-    index_ = index;
-    return Target{images_[index], *views_[index], extent_};
-  }
-
-  void submit_and_present(Commands& commands) {
-    commands.transition(images_[index_], general, vk::ImageLayout::ePresentSrcKHR);
-    commands.wait_for(*acquired_);
-    commands.signal(*drawn_[index_]);
-    commands.submit();
-    const std::scoped_lock lock(context_.queue_mutex);
-    stale_ |= context_.queue.presentKHR({.waitSemaphoreCount = 1,
-                                         .pWaitSemaphores = &*drawn_[index_],
-                                         .swapchainCount = 1,
-                                         .pSwapchains = &*chain_,
-                                         .pImageIndices = &index_}) != vk::Result::eSuccess;
-  }
-
- private:
-  bool rebuild(vk::Extent2D wanted) {
-    const auto limits = context_.physical.getSurfaceCapabilitiesKHR(*context_.surface);
-    const vk::Extent2D low = limits.minImageExtent, high = limits.maxImageExtent;
-    extent_ = vk::Extent2D{std::clamp(wanted.width, low.width, high.width),
-                           std::clamp(wanted.height, low.height, high.height)};
-    stale_ = true;
-    if (extent_.width == 0 || extent_.height == 0) return false;
-    wait_until_idle(context_);
-    views_.clear();
-    const auto alphas = static_cast<std::uint32_t>(limits.supportedCompositeAlpha);
-    chain_ = context_.device.createSwapchainKHR(
-        {.surface = *context_.surface,
-         .minImageCount = limits.minImageCount,
-         .imageFormat = format_,
-         .imageExtent = extent_,
-         .imageArrayLayers = 1,
-         .imageUsage =
-             vk::ImageUsageFlagBits::eColorAttachment | vk::ImageUsageFlagBits::eTransferDst,
-         .preTransform = limits.currentTransform,
-         .compositeAlpha = static_cast<vk::CompositeAlphaFlagBitsKHR>(alphas & -alphas),
-         .presentMode = vk::PresentModeKHR::eFifo,
-         .clipped = true,
-         .oldSwapchain = *chain_});
-    images_ = chain_.getImages();
-    for (const vk::Image image : images_) views_.push_back(make_view(context_, image, format_));
-    drawn_.clear();
-    while (drawn_.size() < images_.size()) drawn_.push_back(context_.device.createSemaphore({}));
-    wanted_ = wanted;
-    stale_ = false;
-    return true;
-  }
-
-  Context& context_;
-  vk::Format format_;
-  vk::raii::Semaphore acquired_;
-  std::vector<vk::raii::Semaphore> drawn_;  // one for each image
-  vk::raii::SwapchainKHR chain_ = nullptr;
-  std::vector<vk::Image> images_;
-  std::vector<vk::raii::ImageView> views_;
-  vk::Extent2D wanted_, extent_;
-  std::uint32_t index_ = 0;
-  bool stale_ = true;
-};
 
 }  // namespace
 
 struct Renderer::State {
   Context& context;
-  vk::Format format = target_format(context);
+  vk::Format format = *context.surface ? window_format(context) : vk::Format::eR8G8B8A8Unorm;
   Commands commands{context};
-  Painter painter{context, format == vk::Format::eB8G8R8A8Unorm};
+  Painter painter{context, format};
   std::optional<Swapchain> swapchain;
   Image offscreen;
+  Buffer readback;  // of `offscreen`, made when it is first read
 
   std::optional<Target> target(vk::Extent2D extent) {
     if (swapchain) return swapchain->acquire(extent);
     if (offscreen.extent != extent) {
       offscreen = Image(context, extent, format, vk::ImageUsageFlagBits::eColorAttachment);
+      readback = {};
     }
     return Target{*offscreen.image, *offscreen.view, extent};
   }
@@ -138,6 +61,8 @@ struct Renderer::State {
 
   void draw_interface(ImDrawData& interface, const Target& target) {
     const vk::RenderingAttachmentInfo colour{.imageView = target.view, .imageLayout = general};
+    interface.FramebufferScale = {scale_to(target.extent.width, interface.DisplaySize.x),
+                                  scale_to(target.extent.height, interface.DisplaySize.y)};
     commands.barrier();
     commands->beginRendering({.renderArea = {.extent = target.extent},
                               .layerCount = 1,
@@ -159,7 +84,7 @@ struct Renderer::State {
 
 Renderer::Renderer(const Gpu& gpu) : state_(std::make_unique<State>(gpu.context())) {
   Context& context = state_->context;
-  if (*context.surface) state_->swapchain.emplace(context, state_->format);
+  if (*context.surface) state_->swapchain.emplace(context);
   ImGui_ImplVulkan_InitInfo info{.MSAASamples = VK_SAMPLE_COUNT_1_BIT};
   info.ApiVersion = vk::ApiVersion13;
   info.Instance = *context.instance;
@@ -173,7 +98,13 @@ Renderer::Renderer(const Gpu& gpu) : state_(std::make_unique<State>(gpu.context(
   info.UseDynamicRendering = true;
   info.PipelineRenderingCreateInfo = vk::PipelineRenderingCreateInfo{
       .colorAttachmentCount = 1, .pColorAttachmentFormats = &state_->format};
-  ImGui_ImplVulkan_Init(&info);
+  info.CheckVkResultFn = check_for_imgui;
+  try {
+    ImGui_ImplVulkan_Init(&info);
+  } catch (const Error&) {
+    ImGui_ImplVulkan_Shutdown();
+    throw;
+  }
 }
 
 Renderer::~Renderer() {
@@ -182,9 +113,10 @@ Renderer::~Renderer() {
 }
 
 bool Renderer::draw(const Scene& scene, ImDrawData& interface) {
-  const vk::Extent2D extent{
-      static_cast<std::uint32_t>(interface.DisplaySize.x * interface.FramebufferScale.x),
-      static_cast<std::uint32_t>(interface.DisplaySize.y * interface.FramebufferScale.y)};
+  const vk::Extent2D extent{static_cast<std::uint32_t>(std::lround(interface.DisplaySize.x *
+                                                                   interface.FramebufferScale.x)),
+                            static_cast<std::uint32_t>(std::lround(interface.DisplaySize.y *
+                                                                   interface.FramebufferScale.y))};
   if (extent.width == 0 || extent.height == 0) return false;
   const std::optional<Target> target = state_->target(extent);
   if (!target) return false;
@@ -203,10 +135,11 @@ bool Renderer::draw(const Scene& scene, ImDrawData& interface) {
   return true;
 }
 
-Tensor Renderer::pixels() {
+std::span<const std::uint8_t> Renderer::read() {
   const vk::Extent2D extent = state_->offscreen.extent;
-  Tensor result({extent.height, extent.width, 4}, "HWC", DType::uint8);
-  const Buffer buffer(state_->context, result.bytes(), Memory::host);
+  const std::size_t bytes = std::size_t{4} * extent.width * extent.height;
+  Buffer& buffer = state_->readback;
+  if (!buffer.mapped) buffer = Buffer(state_->context, bytes, Memory::host);
   Commands& commands = state_->commands;
   commands.begin();
   commands.barrier();
@@ -216,7 +149,13 @@ Tensor Renderer::pixels() {
   commands.barrier();
   commands.submit();
   commands.finish();
-  std::memcpy(result.data(), buffer.mapped, result.bytes());
+  return {reinterpret_cast<const std::uint8_t*>(buffer.mapped), bytes};
+}
+
+Tensor Renderer::pixels() {
+  const vk::Extent2D extent = state_->offscreen.extent;
+  Tensor result({extent.height, extent.width, 4}, "HWC", DType::uint8);
+  std::memcpy(result.data(), read().data(), result.bytes());
   return result;
 }
 

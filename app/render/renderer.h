@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "app/render/gpu.h"
 #include "app/render/scene.h"
@@ -22,6 +23,8 @@ class Renderer {
   bool draw(const Scene& scene, ImDrawData& interface);
   /// The last frame drawn off screen: (H, W, 4) uint8.
   Tensor pixels();
+  /// The same bytes with no further copy, good until the next call of any function here.
+  std::span<const std::uint8_t> read();
 
   /// A small (H, W, 4) uint8 host image for ImGui to draw. Drop it before this renderer, and not in
   /// a frame that uses it.

@@ -16,6 +16,7 @@ struct ViewerOptions {
   std::optional<std::string> text = {};  // a script that has no file
   ScriptOptions script = {};             // its `folder` counts only with `text`
   BackendKind backend = BackendKind::automatic;
+  std::optional<int> device = {};  // for CUDA; by default the one that Vulkan draws on
 };
 
 /// Returns when the window closes. Throws Error where there is no display or no Vulkan device.

@@ -12,7 +12,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "app/ui/workbench.h"
+#include "app/ui/pace.h"
 
 namespace texelscope::ui {
 namespace {
@@ -81,26 +81,21 @@ Window open_window() {
   return window;
 }
 
-rendering::GpuOptions gpu_options(GLFWwindow* window) {
+rendering::GpuOptions with_window(rendering::GpuOptions options, GLFWwindow* window) {
   std::uint32_t count = 0;
   const char** names = glfwGetRequiredInstanceExtensions(&count);
   if (!names) {
     throw Error("no Vulkan driver can draw to this display",
                 "install your GPU's Vulkan driver or Mesa's; on Wayland, Xwayland will also do");
   }
-  rendering::GpuOptions options{
-      {names, names + count}, [window](VkInstance instance) {
-        VkSurfaceKHR surface = nullptr;
-        if (glfwCreateWindowSurface(instance, window, nullptr, &surface) != VK_SUCCESS) {
-          fail("Vulkan cannot draw to the window");
-        }
-        return surface;
-      }};
-  if (std::getenv("TEXELSCOPE_VALIDATE")) {
-    options.on_validation = [](const std::string& text) {
-      fmt::println(stderr, "validation: {}", text);
-    };
-  }
+  options.window_extensions = {names, names + count};
+  options.make_surface = [window](VkInstance instance) {
+    VkSurfaceKHR surface = nullptr;
+    if (glfwCreateWindowSurface(instance, window, nullptr, &surface) != VK_SUCCESS) {
+      fail("Vulkan cannot draw to the window");
+    }
+    return surface;
+  };
   return options;
 }
 
@@ -109,15 +104,6 @@ float display_scale(GLFWwindow* window) {
   float scale = 1;
   glfwGetWindowContentScale(window, &scale, nullptr);
   return std::clamp(scale / std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.F), 0.5F, 8.F);
-}
-
-/// Whether ImGui needs frames without further events: for queued input, or a key that repeats.
-bool input_pending() {
-  for (int key = ImGuiKey_NamedKey_BEGIN; key < ImGuiKey_GamepadStart; ++key) {
-    const auto which = static_cast<ImGuiKey>(key);
-    if (!ImGui::IsLRModKey(which) && ImGui::IsKeyDown(which)) return true;
-  }
-  return !ImGui::GetCurrentContext()->InputEventsQueue.empty() || ImGui::IsAnyMouseDown();
 }
 
 /// Tells reasons to draw from GLFW's other wake-ups. On Wayland every frame causes one of those.
@@ -168,10 +154,11 @@ class News {
 };
 
 void run_loop(GLFWwindow* window, News& news, Interface& interface, Workbench& workbench) {
-  // ImGui lays some things out from the frame before, and shows a tooltip once the pointer rests.
-  constexpr double pauses[] = {0.008, 0.008, 0.3, 0.2, 0.008, INFINITY};
+  Pace pace;
   std::string title;
-  for (std::size_t quiet = 0; !workbench.closed();) {
+  while (!workbench.closed()) {
+    // A mailbox takes frames as fast as a mouse sends events.
+    const auto soonest_next = std::chrono::steady_clock::now() + std::chrono::milliseconds(4);
     if (glfwWindowShouldClose(window)) workbench.ask_to_close();
     glfwSetWindowShouldClose(window, GLFW_FALSE);
     workbench.drop(std::exchange(news.dropped, {}));
@@ -186,15 +173,9 @@ void run_loop(GLFWwindow* window, News& news, Interface& interface, Workbench& w
     if (workbench.closed()) break;
 
     const bool hidden = glfwGetWindowAttrib(window, GLFW_ICONIFIED);
-    if (input_pending() || (!hidden && (workbench.context().playing || !drawn))) {
-      news.await(0.008);
-      quiet = 0;
-    } else if (!hidden && workbench.animating()) {
-      news.await(0.1);
-      quiet = 0;
-    } else {
-      quiet = news.await(pauses[quiet]) ? 0 : quiet + 1;
-    }
+    std::this_thread::sleep_until(soonest_next);
+    const bool again = !drawn && !hidden;
+    if (news.await(again ? 0.008 : pace.pause(workbench, hidden)) || again) pace.hear_news();
   }
   workbench.session().close();
 }
@@ -209,7 +190,10 @@ void run_viewer(const ViewerOptions& options) {
     if (options.backend != BackendKind::cpu) cuda::list_devices();
   });
   const Window window = open_window();
-  const rendering::Gpu gpu(gpu_options(window.get()));
+  const rendering::Gpu gpu(with_window(gpu_options(options), window.get()));
+  for (const std::string& failure : gpu.failures()) {
+    fmt::println(stderr, "warning: {}; drawing on {}", failure, gpu.info().name);
+  }
   Interface interface;
   const InputFeed feed(window.get());
   News news(window.get());

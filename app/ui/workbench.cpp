@@ -1,9 +1,11 @@
 #include "app/ui/workbench.h"
 
+#include <fmt/format.h>
 #include <imgui_impl_vulkan.h>
 #include <imgui_internal.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "app/document/starters.h"
@@ -68,15 +70,28 @@ void rewind_modifiers() {
 
 }  // namespace
 
+rendering::GpuOptions gpu_options(const ViewerOptions& options) {
+  rendering::GpuOptions chosen;
+  if (options.backend != BackendKind::cpu) {
+    chosen.prefer = [device = options.device](const rendering::GpuInfo& gpu) {
+      return rendering::can_share(gpu, cuda::list_devices(), device);
+    };
+  }
+  if (std::getenv("TEXELSCOPE_VALIDATE")) {
+    chosen.on_validation = [](const std::string& text) {
+      fmt::println(stderr, "validation: {}", text);
+    };
+  }
+  return chosen;
+}
+
 class Workbench::Screen : public document::Screen {
  public:
-  Screen(const rendering::Gpu& gpu, const WorkbenchOptions& setup)
-      : pool(gpu, setup.always_stage), gpu_(gpu), kernels_(setup.kernels) {}
+  Screen(const rendering::Gpu& gpu, std::optional<int> device, const WorkbenchOptions& setup)
+      : pool(gpu, setup.always_stage), gpu_(gpu), device_(device), kernels_(setup.kernels) {}
 
   int cuda_device() override {
-    const cuda::DeviceList list = cuda::list_devices();
-    const cuda::DeviceInfo* pair = rendering::paired_device(gpu_.info(), list);
-    return pair ? pair->ordinal : 0;
+    return device_ ? *device_ : rendering::nearest_device(gpu_.info(), cuda::list_devices());
   }
   Kernels kernels() const override { return kernels_; }
   document::PicturePointer make(const display::Plane& plane, std::int64_t x, std::int64_t y,
@@ -90,13 +105,14 @@ class Workbench::Screen : public document::Screen {
 
  private:
   const rendering::Gpu& gpu_;
+  std::optional<int> device_;
   Kernels kernels_;
 };
 
 Workbench::Workbench(const rendering::Gpu& gpu, const ViewerOptions& options,
                      const WorkbenchOptions& setup)
     : renderer_(gpu),
-      screen_(std::make_unique<Screen>(gpu, setup)),
+      screen_(std::make_unique<Screen>(gpu, options.device, setup)),
       session_(*screen_, setup.wake, setup.state_folder),
       context_{session_, renderer_},
       editor_(make_editor()) {

@@ -14,6 +14,9 @@ struct WorkbenchOptions {
   Kernels kernels = Kernels::interpreted_first;
 };
 
+/// For a Gpu that suits `options`: among several, the one that will compute.
+rendering::GpuOptions gpu_options(const ViewerOptions& options);
+
 /// Needs a current Interface.
 class Workbench {
  public:
@@ -29,8 +32,9 @@ class Workbench {
   void ask_to_close() { asked_to_close_ = true; }
   /// A file that is being written is finished first.
   bool closed() const { return context_.quitting && !session_.writes().busy(); }
-  /// Whether the picture on the screen is still changing by itself, or progress is being shown.
-  bool animating() const { return context_.playing || session_.progress().has_value(); }
+  /// While either holds, the screen changes by itself.
+  bool playing() const { return context_.playing; }
+  bool showing_progress() const { return session_.progress().has_value(); }
 
   document::Session& session() { return session_; }
   Context& context() { return context_; }

@@ -86,6 +86,16 @@ TEST(Sharing, NeedsOneUuidAndADriverThatExports) {
   EXPECT_THAT(rendering::why_staging({.uuid = {2}}, list, 1), testing::HasSubstr("cannot export"));
 }
 
+TEST(Sharing, GoesByOrdinalWhenAnUnusableDeviceIsLeftOut) {
+  const cuda::DeviceList list{{{.ordinal = 1, .uuid = {1}}, {.ordinal = 3, .uuid = {3}}}, {}};
+  EXPECT_EQ(rendering::nearest_device({.uuid = {3}}, list), 3);
+  EXPECT_EQ(rendering::nearest_device({.uuid = {9}}, list), 1);
+  EXPECT_TRUE(rendering::can_share({.uuid = {3}}, list, {}));
+  EXPECT_TRUE(rendering::can_share({.uuid = {3}}, list, 3));
+  EXPECT_FALSE(rendering::can_share({.uuid = {3}}, list, 1));
+  EXPECT_FALSE(rendering::can_share({.uuid = {9}}, list, {}));
+}
+
 TEST(TheViewersKernels, CompileWithoutAGpu) {
   for (const std::string name : {"publish", "summary"}) {
     const auto compiled = cuda::compile("#include \"kernels/" + name + ".h\"\n", {});
