@@ -306,11 +306,14 @@ int Rewriter::distance(const Conventions& conventions) const {
 
 int Rewriter::liberties(const Conventions& conventions) const {
   const SamplerNames &sampler = conventions.sampler, &own = own_.sampler;
+  const auto applies = [&](std::string_view option) {
+    return graph::find_sampler_option(option)->applies(sampler, dimensions());
+  };
   const bool mixed_modes =
       sampler.address != own.address && sampler.address[0] != sampler.address[1];
-  const bool new_border = has_border(sampler, dimensions()) &&
-                          (sampler.address != own.address || sampler.border != own.border);
-  const bool odd_cubic = has_cubic_a(sampler) && sampler.cubic_a != own.cubic_a &&
+  const bool new_border =
+      applies("border") && (sampler.address != own.address || sampler.border != own.border);
+  const bool odd_cubic = applies("cubic_a") && sampler.cubic_a != own.cubic_a &&
                          !std::ranges::contains(usual_cubic_a, sampler.cubic_a);
   return static_cast<int>(changes(conventions).size()) + (sampler.coords != own.coords) +
          mixed_modes + new_border + odd_cubic;
