@@ -148,6 +148,19 @@ TEXELSCOPE_INLINE T hypotenuse(T a, T b) {
   return hypot(a, b);
 }
 
+/// sin(angle) / angle, from that sine.
+template <class T>
+TEXELSCOPE_INLINE T sine_ratio(T sine, T angle) {
+  const T ratio = sine / angle;
+  return angle == 0 ? T(1) : ratio;
+}
+
+/// A term of a derivative, or 0 if it is not finite although its `factor` is 0.
+template <class T>
+TEXELSCOPE_INLINE T settle(T term, T factor) {
+  return ((factor != 0) | (fabs(term) < infinity<T>())) ? term : T(0);
+}
+
 /// The nearest float16, kept in T. Adding a large power of two pushes out the unwanted bits.
 template <class T>
 TEXELSCOPE_INLINE T round_to_half(T a) {

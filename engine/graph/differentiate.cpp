@@ -1,6 +1,8 @@
 // One rule for each kind of node. The rules of elementwise operations are in their table.
 #include "engine/graph/differentiate.h"
 
+#include <algorithm>
+#include <array>
 #include <numbers>
 #include <utility>
 
@@ -29,25 +31,66 @@ struct Term {
 Term f(Op op, Term a) { return {a.graph, a.graph->map(op, {a.id})}; }
 Term f(Op op, Term a, Term b) { return a.with(op, b); }
 
+Term number_like(Term other, double value) {
+  return {other.graph, other.graph->number(value, (*other.graph)[other.id].dtype)};
+}
+
 Term where(Term condition, Term a, Term b) {
   return {a.graph, a.graph->map(Op::where, {condition.id, a.id, b.id})};
 }
 
 // A selection and not a product, so that a NaN on the side not taken stays out.
-Term only(Term condition, Term d) {
-  return where(condition, d, {d.graph, d.graph->number(0, (*d.graph)[d.id].dtype)});
+Term only(Term condition, Term d) { return where(condition, d, number_like(d, 0)); }
+
+// Settles 0 * inf and 0 / 0 as 0. A selection on `z` would not do: where `z` only passes through 0,
+// the next derivative needs the slope of `t`.
+Term flat_at(Term z, Term t) {
+  if (t.id == zero || t.id == z.id) return t;
+  const Node& factor = (*z.graph)[z.id];
+  if (factor.kind == Kind::constant && to_double(factor.value, factor.dtype) != 0) return t;
+  return f(Op::settle, t, z);
+}
+
+// For a function that levels off: once it has, an overflow in what feeds it changes nothing.
+Term levelling(Term d, Term slope) { return flat_at(slope, d * slope); }
+
+// The angle's change as a point moves by `d` at right angles to its `other` coordinate.
+Term turning(Term d, Term other, Term radius) {
+  const Term inverse = number_like(d, 1) / radius;
+  return flat_at(radius, flat_at(inverse * inverse, d * (other / radius / radius)));
+}
+
+// Of sin(t) / t. The closed form cancels near 0, where ten terms of the series fill a float64.
+Term sinc_slope(Term t, Term ratio) {
+  const Term one = number_like(t, 1);
+  Term series = one;
+  for (int n = 9; n > 0; --n)
+    series = one - series * (t * t) * number_like(t, 1.0 / (2 * n * (2 * n + 3)));
+  return where(f(Op::less, f(Op::absolute, t), one), series * t / number_like(t, -3),
+               (f(Op::cos, t) - ratio) / t);
+}
+
+// Whether the slope can be infinite where the result is finite.
+bool has_vertical_tangent(const Node& node) {
+  using enum Op;
+  return node.kind == Kind::map &&
+         std::ranges::contains(std::array{sqrt, cbrt, power, arcsin, arccos, arccosh}, node.op);
 }
 
 class Differentiator {
  public:
   Differentiator(Graph& graph, NodeId value, NodeId variable)
-      : graph_(graph), derivatives_(value + 1, zero) {
+      : graph_(graph), derivatives_(value + 1, zero), steep_(value + 1) {
     const auto needed = graph.reachable({value});
     for (NodeId id = variable; id <= value; ++id) {
       const Node& node = graph[id];
       if (!needed[id] || !is_float(node.dtype)) continue;
       bool varies = false;
-      for (const auto operand : node.operands) varies |= derivatives_[operand] != zero;
+      for (const auto operand : node.operands) {
+        varies |= derivatives_[operand] != zero;
+        if (steep_[operand]) steep_[id] = true;
+      }
+      if (varies && has_vertical_tangent(node)) steep_[id] = true;
       if (id == variable) derivatives_[id] = graph.number(1, node.dtype);
       if (id != variable && varies) derivatives_[id] = rule(id);
     }
@@ -90,17 +133,26 @@ class Differentiator {
     const Term b = term(node.operands.back());
     const Term r = term(id);
     const Term flat;
+    // A factor of 0 hides an infinite slope, unless it may have one too, as in sqrt(p) * sqrt(p).
+    const auto scaled = [&](Term d, Term factor) {
+      return steep_[factor.id] ? d * factor : levelling(d, factor);
+    };
     Term sum;
     for (std::size_t side = 0; side < node.operands.size(); ++side) {
       const Term d = term(derivatives_[node.operands[side]]);
       if (d.id == zero) continue;
+      Term part;
       switch (node.op) {
 #define TEXELSCOPE_ROW(name, function, arity, typing, domain, symbol, cost, by_a, by_b) \
-  case Op::name: sum = sum + (side == 0 ? (by_a) : (by_b)); break;
+  case Op::name: part = side == 0 ? (by_a) : (by_b); break;
         TEXELSCOPE_OPERATIONS(TEXELSCOPE_ROW, TEXELSCOPE_ROW)
 #undef TEXELSCOPE_ROW
         default: break;
       }
+      // The cheapest rules only pass `d` on, so they keep a 0 as it is.
+      const bool passes = node.op == subtract || node.op == negative || node.op == settle ||
+                          describe(node.op).typing == Typing::exact;
+      sum = sum + (passes ? part : flat_at(d, part));
     }
     return sum.id;
   }
@@ -128,9 +180,8 @@ class Differentiator {
     const Term one_zero = zero_slope + zero_sum * ratio;
     const Term two_zeros = zero_sum * zero_slope - total(only(is_zero, a * d));
     const auto has = [&](int count) { return f(Op::equal, zeros, k(count)); };
-    return (total(others, Op::multiply) *
-            where(has(0), ratio, where(has(1), one_zero, only(has(2), two_zeros))))
-        .id;
+    const Term slope = where(has(0), ratio, where(has(1), one_zero, only(has(2), two_zeros)));
+    return flat_at(slope, total(others, Op::multiply) * slope).id;
   }
 
   NodeId sample_rule(NodeId id) {
@@ -142,13 +193,15 @@ class Differentiator {
       sum = term(sample_instead(graph_, id, whole(texture), whole(border)));
     for (const auto [operand, slope] :
          sample_slopes(graph_, id, [&](NodeId from) { return varies(from); })) {
-      sum = sum + term(slope) * term(graph_.cast(derivatives_[operand], node.dtype));
+      const Term d = term(graph_.cast(derivatives_[operand], node.dtype));
+      sum = sum + flat_at(d, levelling(d, term(slope)));
     }
     return sum.id;
   }
 
   Graph& graph_;
   std::vector<NodeId> derivatives_;
+  std::vector<bool> steep_;  // the derivative comes through a vertical tangent
 };
 
 }  // namespace

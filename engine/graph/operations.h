@@ -10,14 +10,15 @@
 // A row is: NumPy's name; the function in kernels/ that both back ends call; the number of
 // operands; the typing rule; the types that the function takes; C's operator, where that means the
 // same; the cost, in additions; and the derivative through each operand, in terms of the operands
-// `a` and `b`, the result `r` and that operand's derivative `d`. MATH rows are C library functions,
-// which the CPU takes from SLEEF.
+// `a` and `b`, the result `r` and that operand's derivative `d`. There, `flat_at(z, t)` is `t`, but
+// 0 where `t` is not finite and `z` is 0; every rule is also flat at `d`. MATH rows are C library
+// functions, which the CPU takes from SLEEF.
 // clang-format off
 #define TEXELSCOPE_OPERATIONS(OP, MATH) \
   OP(add,            add,                 2, same,     numbers,  "+",  1, d, d) \
   OP(subtract,       subtract,            2, same,     numbers,  "-",  1, d, -d) \
-  OP(multiply,       multiply,            2, same,     numbers,  "*",  1, d * b, a * d) \
-  OP(divide,         divide,              2, ratio,    reals,    "/",  4, d / b, -(d * r) / b) \
+  OP(multiply,       multiply,            2, same,     numbers,  "*",  1, scaled(d, b), scaled(d, a)) \
+  OP(divide,         divide,              2, ratio,    reals,    "/",  4, d / b, flat_at(r / b, -(d * r) / b)) \
   OP(floor_divide,   floor_divide,        2, same,     numbers,  "",  20, flat, flat) \
   OP(remainder,      modulo,              2, same,     numbers,  "",  20, d, -d * f(floor_divide, a, b)) \
   OP(fmod,           truncated_remainder, 2, same,     numbers,  "",  20, d, -d * f(rint, (a - r) / b)) \
@@ -42,14 +43,14 @@
   OP(ceil,           ceil,                1, rounding, reals,    "",   1, flat, flat) \
   OP(trunc,          trunc,               1, rounding, reals,    "",   1, flat, flat) \
   OP(rint,           rint,                1, real,     reals,    "",   1, flat, flat) \
-  OP(copysign,       copysign,            2, real,     reals,    "",   1, d * f(sign, a) * f(sign, r), flat) \
+  OP(copysign,       copysign,            2, real,     reals,    "",   1, a.id == b.id ? d : d * f(sign, a) * f(sign, r), flat) \
   OP(sqrt,           sqrt,                1, real,     reals,    "",   4, d / (r + r), flat) \
-  OP(hypot,          hypotenuse,          2, real,     reals,    "",  10, d * a / r, d * b / r) \
-  MATH(power,        pow,                 2, same,     reals,    "",  40, only(f(not_equal, b, k(0)), d * b * f(power, a, b - k(1))), only(f(not_equal, r, k(0)), d * r * f(log, a))) \
+  OP(hypot,          hypotenuse,          2, real,     reals,    "",  10, flat_at(r, d * (a / r)), flat_at(r, d * (b / r))) \
+  MATH(power,        pow,                 2, same,     reals,    "",  40, flat_at(b, flat_at(r / a, d * b * f(power, a, b - k(1)))), flat_at(a, flat_at(r, d * r * f(log, a)))) \
   MATH(cbrt,         cbrt,                1, real,     reals,    "",  20, d / (k(3) * r * r), flat) \
-  MATH(exp,          exp,                 1, real,     reals,    "",  10, d * r, flat) \
-  MATH(exp2,         exp2,                1, real,     reals,    "",  10, d * r * k(ln2), flat) \
-  MATH(expm1,        expm1,               1, real,     reals,    "",  20, d * f(exp, a), flat) \
+  MATH(exp,          exp,                 1, real,     reals,    "",  10, levelling(d, r), flat) \
+  MATH(exp2,         exp2,                1, real,     reals,    "",  10, levelling(d, r * k(ln2)), flat) \
+  MATH(expm1,        expm1,               1, real,     reals,    "",  20, levelling(d, f(exp, a)), flat) \
   MATH(log,          log,                 1, real,     reals,    "",  15, d / a, flat) \
   MATH(log2,         log2,                1, real,     reals,    "",  15, d / (a * k(ln2)), flat) \
   MATH(log10,        log10,               1, real,     reals,    "",  15, d / (a * k(ln10)), flat) \
@@ -57,17 +58,19 @@
   MATH(sin,          sin,                 1, real,     reals,    "",  15, d * f(cos, a), flat) \
   MATH(cos,          cos,                 1, real,     reals,    "",  15, -d * f(sin, a), flat) \
   MATH(tan,          tan,                 1, real,     reals,    "",  20, d * (k(1) + r * r), flat) \
-  MATH(arcsin,       asin,                1, real,     reals,    "",  20, d / f(sqrt, k(1) - a * a), flat) \
-  MATH(arccos,       acos,                1, real,     reals,    "",  20, -d / f(sqrt, k(1) - a * a), flat) \
-  MATH(arctan,       atan,                1, real,     reals,    "",  20, d / (k(1) + a * a), flat) \
-  MATH(arctan2,      atan2,               2, real,     reals,    "",  25, d * b / (a * a + b * b), -d * a / (a * a + b * b)) \
+  MATH(arcsin,       asin,                1, real,     reals,    "",  20, d / f(sqrt, (k(1) - a) * (k(1) + a)), flat) \
+  MATH(arccos,       acos,                1, real,     reals,    "",  20, -d / f(sqrt, (k(1) - a) * (k(1) + a)), flat) \
+  MATH(arctan,       atan,                1, real,     reals,    "",  20, levelling(d, k(1) / (k(1) + a * a)), flat) \
+  MATH(arctan2,      atan2,               2, real,     reals,    "",  25, turning(d, b, f(hypot, a, b)), -turning(d, a, f(hypot, a, b))) \
   MATH(sinh,         sinh,                1, real,     reals,    "",  20, d * f(cosh, a), flat) \
   MATH(cosh,         cosh,                1, real,     reals,    "",  20, d * f(sinh, a), flat) \
-  MATH(tanh,         tanh,                1, real,     reals,    "",  20, d * (k(1) - r * r), flat) \
+  MATH(tanh,         tanh,                1, real,     reals,    "",  20, levelling(d, k(1) / (f(cosh, a) * f(cosh, a))), flat) \
   MATH(arcsinh,      asinh,               1, real,     reals,    "",  30, d / f(hypot, a, k(1)), flat) \
-  MATH(arccosh,      acosh,               1, real,     reals,    "",  30, d / f(sqrt, a * a - k(1)), flat) \
-  MATH(arctanh,      atanh,               1, real,     reals,    "",  30, d / (k(1) - a * a), flat) \
+  MATH(arccosh,      acosh,               1, real,     reals,    "",  30, d / (f(sqrt, a - k(1)) * f(sqrt, a + k(1))), flat) \
+  MATH(arctanh,      atanh,               1, real,     reals,    "",  30, d / ((k(1) - a) * (k(1) + a)), flat) \
   OP(integer_power,  integer_power,       2, internal, integers, "",  20, flat, flat) \
+  OP(sine_ratio,     sine_ratio,          2, internal, reals,    "",   5, flat, d * sinc_slope(b, r)) \
+  OP(settle,         settle,              2, internal, reals,    "",   1, flat_at(b, d), flat) \
   OP(unorm8,         unorm8,              1, internal, float32,  "",   2, flat, flat) \
   OP(unorm16,        unorm16,             1, internal, float32,  "",   2, flat, flat) \
   OP(round_to_half,  round_to_half,       1, internal, reals,    "",   4, flat, flat) \

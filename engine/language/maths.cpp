@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "engine/graph/differentiate.h"
 #include "engine/language/builtins.h"
@@ -91,24 +92,49 @@ Value python_number(const Call& call, DType type) {
   return Array{call.context.graph.cast(a.node, type), true};
 }
 
-Value grad(const Call& call) {
+// A tuple of params adds an axis. Its derivatives share whatever does not depend on which it is.
+NodeId derivative(const Call& call, NodeId value, const Value& by) {
   auto& graph = call.context.graph;
-  Array value = call.array("value");
-  NodeId variable = call.array("p").node;
+  Shape shape = graph[value].shape;
+  if (by.is(Value::Kind::tuple) && !by.items->empty()) {
+    const int axis = static_cast<int>(shape.size());
+    std::vector<NodeId> parts;
+    for (const Value& component : *by.items) {
+      const NodeId part = derivative(call, value, component);
+      shape = graph[part].shape;
+      shape.insert(shape.begin() + axis, 1);
+      parts.push_back(graph.reshape(part, shape));
+    }
+    return graph.concat(std::move(parts), axis);
+  }
+  NodeId variable = call.context.array(by).node;
   while (graph[variable].kind == graph::Kind::map && graph[variable].op == Op::cast &&
          is_float(graph[variable].dtype)) {
     variable = graph[variable].operands[0];
   }
   if (graph[variable].kind != graph::Kind::argument) {
-    throw Error("grad's second argument must be a param that is one number, or `time`",
-                "make one with p = param(value, low, high); of a tuple param, give p[0]",
+    throw Error("grad's second argument must be a param, `time`, or a tuple of those",
+                "make one with p = param(value, low, high), and give p itself",
                 call.argument("p").span);
   }
-  const auto derivative = graph::differentiate(graph, value.node, variable);
-  value.node =
-      derivative ? *derivative : graph.zeros(graph[value.node].shape, graph[value.node].dtype);
-  value.input = -1;
-  return value;
+  const auto slope = graph::differentiate(graph, value, variable);
+  return slope ? *slope : graph.zeros(shape, graph[value].dtype);
+}
+
+Value grad(const Call& call) {
+  const Array value = call.array("value");
+  const bool one = call.context.rank(call.array("p")) == 0;  // this refuses a ragged tuple too
+  return Array{derivative(call, value.node, call["p"]), value.weak, one ? value.layout : ""};
+}
+
+// One operation divides, so that its derivative need not be that of a quotient.
+Value sinc(const Call& call) {
+  Context& context = call.context;
+  const Array angle =
+      apply(context, Op::multiply, {context.real(std::numbers::pi), operands_of(call)[0]});
+  Array result = apply(context, Op::sin, {angle});
+  result.node = context.graph.map(Op::sine_ratio, {result.node, angle.node});
+  return result;
 }
 
 struct Formula {
@@ -140,7 +166,6 @@ constexpr Formula formulas[] = {
     {"divmod(a, b)", "(a // b, a % b)"},
     {"radians(a)", "copysign(a, a) * (pi / 180)", "From degrees to radians."},
     {"degrees(a)", "copysign(a, a) * (180 / pi)", "From radians to degrees."},
-    {"sinc(a)", "where(a == 0, 1, sin(pi * a) / (pi * a))"},
     {"heaviside(a, at_zero)",
      "where(a == 0, copysign(at_zero, at_zero), maximum(sign(copysign(a, a)), 0))",
      "0 below zero, 1 above it."},
@@ -200,6 +225,7 @@ void add_maths(Builtins& table) {
       {{"where(condition, a, b)", "a where the condition holds, else b.", where},
        {"clip(a, min=None, max=None)", "Limits a to min...max.", clip},
        {"step(edge, a)", "1 where a >= edge, else 0.", step},
+       {"sinc(a)", "sin(pi * a) / (pi * a), and 1 at 0.", sinc},
        {"round(a, decimals=0)", "Rounds halves to even.", round},
        {"nan_to_num(a, nan=0.0, posinf=None, neginf=None)", "Replaces NaNs and infinities.",
         nan_to_num},
@@ -208,7 +234,8 @@ void add_maths(Builtins& table) {
        {"float(a)", "One number as a weak float.",
         [](const Call& call) { return python_number(call, DType::float64); }},
        {"result_type(*arrays)", "The type in which these arrays or types meet.", result_type},
-       {"grad(value, p)", "The exact derivative of value with respect to the param p.", grad}});
+       {"grad(value, p)", "The exact derivative of value by the param p. A tuple adds a last axis.",
+        grad}});
 }
 
 }  // namespace texelscope::language

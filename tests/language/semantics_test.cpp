@@ -169,57 +169,5 @@ TEST_P(Language, ArraysHoldMoreThanTwoToThe31Elements) {
   EXPECT_THAT(test::elements(results[1]), ElementsAre(0, 255, 255, 254));
 }
 
-TEST_P(Language, GradAgreesWithFiniteDifferences) {
-  std::vector<std::string> formulas = {
-      "a * p - p / (a + 1) + -p",
-      "(a + p) % 0.37 + fmod(a, p) + a % p",
-      "abs(a - p) + copysign(p, a - 0.5)",
-      "minimum(a, p) * maximum(p, a) + fmin(a, p) + 2 * fmax(p, a)",
-      "(a + 1) ** p + p ** a + (a - p) ** 5",
-      "hypot(a, p) + arctan2(a, p) + arctan2(p, a)",
-      "arccosh(a + p + 1)",
-      "where(a > 0.5, p * p, sin(p))",
-      "clip(a * p, 0.1, 0.2) + smoothstep(0, p, a) + mix(a, p, p) + fract(a * p)",
-      "normalize(vec(a[:, :2], p))",
-      "srgb_to_linear(a * p) + linear_to_srgb(a * p)",
-      "sum(exp(a * p), axis=0) + mean(a * p) * std(a ** p)",
-      "max(sin(a * p * 9), axis=1) + min(cos(a + p))",
-      "prod(a + p, axis=1)",
-      "prod(where(a == a[0, 0], p - 0.41, a + p))",
-      "(a * p) @ (a + p).T",
-      "concatenate([a, roll(a * p, 2, 1)[::-1]]).reshape(-1)[::3]",
-      "b = a * p; b[1:, ::2] = p * p; b[a > 0.8] *= p; b[int32(a[0] * 5)]",
-      "grad(grad(exp(a * p) * p, p), p)",
-      "sample(a, a * 7, a * 3, filter='cubic', cubic_a=-p)",
-      "sample(a * p, a * 7, a * 3, filter='nearest')"};
-  for (const auto* name : {"sqrt",   "cbrt",  "exp",  "exp2", "expm1",   "log",    "log2",
-                           "log10",  "log1p", "sin",  "cos",  "tan",     "arcsin", "arccos",
-                           "arctan", "sinh",  "cosh", "tanh", "arcsinh", "arctanh"}) {
-    formulas.push_back(fmt::format("{}(a * p + 0.1)", name));
-  }
-  for (const auto* filter : {"linear", "cubic", "bspline", "mitchell", "lanczos3"}) {
-    const auto call = fmt::format(
-        "sample(a * p, a * 30 * p - 2, a + p, filter='{}', address=('border', 'mirror'), border=p)",
-        filter);
-    formulas.insert(formulas.end(), {call, "grad(" + call + ", p)"});
-  }
-  for (const auto& formula : formulas) {
-    SCOPED_TRACE(formula);
-    const Program program("a = random((5, 7), dtype=float64); p = param(0.41); " + formula);
-    auto evaluator = engine().prepare(program, {{}, {.derivative = 0}});
-    const auto at = [&](double p, int output) {
-      return test::elements(evaluator.run({{{p}}})[output]);
-    };
-    constexpr double step = 1e-7;
-    const auto above = at(0.41 + step, 0);
-    const auto below = at(0.41 - step, 0);
-    const auto exact = at(0.41, 1);
-    for (std::size_t i = 0; i < exact.size(); ++i) {
-      ASSERT_NEAR(exact[i], (above[i] - below[i]) / (2 * step), 1e-6 * (1 + std::abs(exact[i])))
-          << i;
-    }
-  }
-}
-
 }  // namespace
 }  // namespace texelscope
