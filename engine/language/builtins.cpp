@@ -63,7 +63,7 @@ const Builtins& builtins() {
   static const Builtins table = [] {
     Builtins rows;
     for (const auto add :
-         {add_maths, add_creation, add_shapes, add_reductions, add_inputs, add_sample}) {
+         {add_maths, add_creation, add_lists, add_shapes, add_reductions, add_inputs, add_sample}) {
       add(rows);
     }
     for (auto& row : rows) {

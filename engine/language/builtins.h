@@ -65,6 +65,7 @@ const Builtin* find_builtin(std::string_view name);
 
 void add_maths(Builtins& table);
 void add_creation(Builtins& table);
+void add_lists(Builtins& table);
 void add_shapes(Builtins& table);
 void add_reductions(Builtins& table);
 void add_inputs(Builtins& table);

@@ -13,6 +13,12 @@ const std::string& name_of_parameter(const Expression& parameter) {
   return parameter.form == Form::starred ? parameter.children[0].text : parameter.text;
 }
 
+// Any built-in function is also a method of its first argument.
+const Builtin* find_method(const std::string& name) {
+  const Builtin* method = find_builtin(name == "dot" ? "np.dot" : name);
+  return method ? method : find_builtin("list." + name);
+}
+
 // One argument for each parameter, in their order. Those not `given` have defaults.
 std::vector<Argument> bind_arguments(std::string_view function,
                                      std::span<const Expression> parameters,
@@ -70,9 +76,9 @@ Value Interpreter::call(const Expression& expression) {
   };
   std::vector<Argument> given;
   Value function;
-  // Any built-in function is also a method of its first argument.
+  const bool needs_value = &expression != discarded_;
   const Builtin* method = callee.form == Form::attribute && !is_numpy(callee.children[0])
-                              ? find_builtin(callee.text == "dot" ? "np.dot" : callee.text)
+                              ? find_method(callee.text)
                               : nullptr;
   if (method) {
     given.push_back({{}, evaluate(callee.children[0]), span_of(callee.children[0])});
@@ -98,7 +104,7 @@ Value Interpreter::call(const Expression& expression) {
                         callee.form == Form::attribute);
   }
   if (function.is(Value::Kind::function))
-    return call_function(*function.function, std::move(given));
+    return call_function(*function.function, std::move(given), needs_value);
   if (!function.is(Value::Kind::type)) {
     const bool hidden = callee.form == Form::name && find_builtin(callee.text);
     throw Error(
@@ -133,7 +139,8 @@ Value Interpreter::call_builtin(const Builtin& builtin, std::vector<Argument> gi
   return evaluate_foreign(builtin.body, std::move(scope));
 }
 
-Value Interpreter::call_function(const Function& function, std::vector<Argument> given) {
+Value Interpreter::call_function(const Function& function, std::vector<Argument> given,
+                                 bool needs_value) {
   const Statement& definition = *function.definition;
   if (std::ranges::contains(active_, &definition)) {
     throw Error(fmt::format("`{:.60}` calls itself, and functions are inlined", definition.text),
@@ -153,10 +160,14 @@ Value Interpreter::call_function(const Function& function, std::vector<Argument>
   }
   active_.push_back(&definition);
   const Frame outer = std::exchange(frame_, {&scope, false});
+  const int list_changes = context_.list_changes;
   auto result = run(definition.body);
+  // With nothing to return, the call is made for what it does to lists.
+  const bool in_vain = frame_.wrote_array && context_.list_changes == list_changes;
   frame_ = outer;
   active_.pop_back();
-  if (result) return *result;
+  if (result && (needs_value || !result->is(Value::Kind::none))) return *result;
+  if (!needs_value && !in_vain) return {};
   throw Error(fmt::format("`{:.60}` returns nothing", definition.text),
               "end it with `return`; it cannot change its caller's arrays", definition.span);
 }

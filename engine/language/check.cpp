@@ -1,15 +1,10 @@
 // Checking a whole script: the caller's names and settings, the canvas's size, and the result.
 #include <fmt/format.h>
-#include <pthread.h>
 
 #include <algorithm>
-#include <exception>
-#include <set>
-#include <system_error>
 
 #include "engine/language/inputs.h"
 #include "engine/language/interpreter.h"
-#include "engine/language/lexer.h"
 #include "engine/language/parser.h"
 #include "engine/language/sample_options.h"
 
@@ -17,32 +12,6 @@ namespace texelscope::language {
 namespace {
 
 constexpr Size default_canvas = {512, 512};
-
-// The deepest script that the limits allow needs more stack than a caller's thread may have.
-void run_on_large_stack(const std::function<void()>& work) {
-  struct Job {
-    const std::function<void()>& work;
-    std::exception_ptr failure;
-  } job{work, nullptr};
-  const auto start = [](void* pointer) -> void* {
-    auto& started = *static_cast<Job*>(pointer);
-    try {
-      started.work();
-    } catch (...) {
-      started.failure = std::current_exception();
-    }
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::size_t{256} << 20);
-  pthread_t thread{};
-  const int status = pthread_create(&thread, &attributes, start, &job);
-  pthread_attr_destroy(&attributes);
-  if (status != 0) throw std::system_error(status, std::generic_category(), "starting a thread");
-  pthread_join(thread, nullptr);
-  if (job.failure) std::rethrow_exception(job.failure);
-}
 
 const Statement* first_assignment(const std::vector<Statement>& statements, std::string_view name) {
   const auto found = std::ranges::find_if(statements, [&](const Statement& statement) {
@@ -55,16 +24,17 @@ const Statement* first_assignment(const std::vector<Statement>& statements, std:
 // One attempt, with one idea of the canvas's size.
 class Pass {
  public:
-  Pass(Checked& out, const std::vector<Statement>& script, const ScriptOptions& options,
-       std::optional<Resize> canvas)
-      : script_(script), context_(out, options), interpreter_(context_) {
+  Pass(Checked& out, const Script& script, const ScriptOptions& options,
+       std::optional<Resize> canvas, Room room)
+      : script_(script.statements),
+        mentioned_(script.names),
+        room_(room),
+        context_(out, options),
+        interpreter_(context_, room) {
     out.canvas = canvas ? canvas->size : default_canvas;
     if (canvas)
       context_.canvas_from =
           canvas->stated ? Context::CanvasFrom::statement : Context::CanvasFrom::image;
-    for (const Token& token : tokenize(out.text)) {
-      if (token.kind == TokenKind::name) mentioned_.insert(token.text);
-    }
   }
 
   void run() {
@@ -81,17 +51,14 @@ class Pass {
       throw Error(std::move(diagnostic));
     }
     define_inputs(false);
-    Checked& out = context_.out;
-    for (int i = 0; i < std::ssize(out.variables); ++i) {
-      if (out.variables[i].name == "out") out.result = i;
-    }
+    interpreter_.variables.publish(context_);
   }
 
  private:
   template <class Use>
   void with_value(const std::string& name, const std::string& text, Use use) {
     try {
-      use(interpreter_.evaluate_foreign(parse_expression(text)));
+      use(interpreter_.evaluate_foreign(parse_expression(text, room_)));
     } catch (const Error& error) {
       throw Error(fmt::format("in {:.60}={:.60}: {}", name, text, error.diagnostic().message),
                   error.diagnostic().hint);
@@ -144,7 +111,7 @@ class Pass {
   // The fault may come from a canvas that a later line would have sized differently.
   void find_canvas_after_fault() {
     if (!context_.canvas_used) return;
-    Interpreter ahead(context_);
+    Interpreter ahead(context_, room_);
     ahead.globals = interpreter_.globals;
     const auto fault = context_.graph.cursor.begin;
     try {
@@ -154,7 +121,7 @@ class Pass {
           continue;
         if (calls(statement.expressions.back(), "size") ||
             calls(statement.expressions.back(), "load")) {
-          ahead.run(std::vector{statement});
+          ahead.run(std::span(&statement, 1));
         }
       }
       define_inputs(false);
@@ -164,23 +131,24 @@ class Pass {
   }
 
   const std::vector<Statement>& script_;
+  const std::set<std::string_view>& mentioned_;
+  Room room_;
   Context context_;
   Interpreter interpreter_;
-  std::set<std::string_view> mentioned_;
 };
 
 }  // namespace
 
 int find_variable(const Checked& checked, const std::string& name) {
-  if (name.empty()) {
-    if (checked.result) return *checked.result;
+  if ((name.empty() || name == "out") && checked.result) return *checked.result;
+  const auto why = checked.not_arrays.find(name == "out" ? "" : name);
+  if (why != checked.not_arrays.end()) throw Error(why->second);
+  if (name.empty())
     throw Error("the script has no result", "assign an array to `out`, or end with an expression");
-  }
   std::vector<std::string_view> names;
   for (auto i = std::ssize(checked.variables); i-- > 0;) {
     if (names.emplace_back(checked.variables[i].name) == name) return static_cast<int>(i);
   }
-  if (name == "out" && checked.result) return *checked.result;
   throw Error(fmt::format("the script assigns no array to `{:.60}`", name),
               suggestion(name, names));
 }
@@ -196,15 +164,15 @@ Checked check(std::string text, const ScriptOptions& options) {
     };
   }
   Checked checked;
-  run_on_large_stack([&] {
-    const auto script = parse_script(text);
+  with_room([&](Room room) {
+    const Script script = parse_script(text, room);
     std::optional<Resize> canvas;
     if (options.size) canvas = {*options.size, true};
     // At most three passes: the default size, the first image's, and the stated one.
     while (true) {
       checked = {.text = text};
       try {
-        Pass(checked, script, remembering, canvas).run();
+        Pass(checked, script, remembering, canvas, room).run();
         return;
       } catch (const Resize& resize) {
         canvas = resize;

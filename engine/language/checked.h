@@ -1,6 +1,7 @@
 // A checked script: its graph, and what it declares.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,6 +43,8 @@ struct Checked {
   std::vector<Variable> variables;
   std::vector<Array> values;  // of the variables
   std::optional<int> result;  // among the variables
+  /// Why a name's last value is not among them; for "", why there is no result.
+  std::map<std::string, Diagnostic> not_arrays;
   std::vector<Trace> traces;  // in the order of evaluation: operands first
   std::vector<SampleTrace> sample_traces;
 };

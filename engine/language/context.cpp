@@ -15,6 +15,7 @@ namespace texelscope::language {
 namespace {
 
 constexpr std::int64_t max_steps = 2'000'000;
+constexpr int max_tuple_depth = 2 * max_rank;
 // Longer literals of plain numbers are data, not code.
 constexpr std::size_t max_inline_literal = 16;
 
@@ -40,6 +41,11 @@ std::size_t distance(std::string_view a, std::string_view b) {
   return table.back().back();
 }
 
+[[noreturn]] void refuse_deep_tuples() {
+  throw Error("tuples are nested too deeply",
+              fmt::format("an array has at most {} axes", max_rank));
+}
+
 struct Flattened {
   Shape shape;
   std::vector<Array> leaves;
@@ -48,6 +54,7 @@ struct Flattened {
 
 void flatten(Context& context, const Value& value, std::size_t depth, Flattened& flat) {
   context.tick();
+  if (depth > max_tuple_depth) refuse_deep_tuples();  // a list may even hold itself
   Shape here;
   if (value.is(Value::Kind::tuple)) {
     here = {std::ssize(*value.items)};
@@ -74,11 +81,14 @@ Value Value::tuple(std::vector<Value> items) {
   Value value;
   value.kind = Kind::tuple;
   for (const auto& item : items) value.depth = std::max(value.depth, item.depth);
-  if (++value.depth > 2 * max_rank) {
-    throw Error("tuples are nested too deeply",
-                fmt::format("an array has at most {} axes", max_rank));
-  }
-  value.items = std::make_shared<const std::vector<Value>>(std::move(items));
+  if (++value.depth > max_tuple_depth) refuse_deep_tuples();
+  value.items = std::make_shared<Items>(std::move(items));
+  return value;
+}
+
+Value Value::list(std::vector<Value> items) {
+  Value value = tuple(std::move(items));
+  value.is_list = true;
   return value;
 }
 
@@ -99,7 +109,7 @@ Value Value::of_type(DType type) {
 std::string_view Value::description() const {
   constexpr std::string_view names[] = {"None",       "an array",   "a tuple", "a string", "a type",
                                         "a function", "a function", "a slice", "`...`"};
-  return names[static_cast<int>(kind)];
+  return is_list ? "a list" : names[static_cast<int>(kind)];
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string_view> candidates) {
@@ -115,6 +125,10 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
     }
   }
   return hint;
+}
+
+Context::~Context() {
+  for (const auto& items : changed_lists) items->clear();
 }
 
 void Context::tick(std::int64_t steps) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 
 #include "engine/language/checked.h"
@@ -21,6 +22,9 @@ class Context {
  public:
   Context(Checked& checked, const ScriptOptions& script_options)
       : out(checked), graph(checked.graph), options(script_options) {}
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
 
   Checked& out;
   graph::Graph& graph;
@@ -32,6 +36,10 @@ class Context {
   /// The top-level variable being assigned, until a `load` or `param` takes its name.
   std::string target;
   std::optional<Value> target_setting;  // its value from ScriptOptions::settings
+
+  /// These may form rings or long chains, so they are kept to the end and emptied one by one.
+  std::set<std::shared_ptr<Items>> changed_lists;
+  int list_changes = 0;
 
   enum class CanvasFrom { nothing, image, statement };
   CanvasFrom canvas_from = CanvasFrom::nothing;

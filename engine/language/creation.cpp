@@ -120,9 +120,7 @@ Value range(const Call& call) {
   for (std::int64_t i = 0; i < count; ++i) {
     items.emplace_back(call.context.integer(static_cast<std::int64_t>(first + i * stride)));
   }
-  Value list = Value::tuple(std::move(items));
-  list.is_list = true;
-  return list;
+  return Value::list(std::move(items));
 }
 
 Value linspace(const Call& call) {
@@ -230,7 +228,6 @@ void add_creation(Builtins& table) {
         "(arange(n)[:, None] == arange(n)).astype(dtype)"},
        {"array(a, dtype=None, layout=None)",
         "An array that is not weak; it can also name the axes.", array},
-       {"copy(a)", "The same values. Nothing aliases, so it is never needed.", nullptr, "a"},
        {"astype(a, dtype)", "Converts. Floats saturate to integers, and NaN gives 0.", astype},
        {"arange(start, stop=None, step=1, dtype=None)", "Evenly spaced values, short of stop.",
         arange},

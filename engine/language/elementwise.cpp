@@ -227,9 +227,11 @@ Array broadcast_together(Context& context, std::span<const Array> arrays, std::s
   Array result{.weak = std::ranges::all_of(arrays, &Array::weak)};
   merge_masks(context, arrays, result);
   Shape whole;
-  context.tick(std::ssize(arrays) * std::ssize(arrays) / 8);
   for (const Array& a : arrays) {
-    for (const Array& b : arrays) refuse_plane_against_image(context, a, b);
+    if (context.rank(a) == 2 || a.layout.ends_with("HW")) {
+      context.tick(std::ssize(arrays) / 8);
+      for (const Array& b : arrays) refuse_plane_against_image(context, a, b);
+    }
     const auto wider = graph::broadcast_shapes(whole, context.shape(a));
     if (!wider) refuse_shapes(whole, context.shape(a), doing);
     whole = *wider;

@@ -38,7 +38,7 @@ constexpr std::pair<std::string_view, int> precedences[] = {
 
 }  // namespace
 
-ExpressionParser::ExpressionParser(std::string_view text) : text_(text) {
+ExpressionParser::ExpressionParser(std::string_view text, Room room) : text_(text), room_(room) {
   if (text.size() > max_script_bytes) {
     throw Error(fmt::format("the script is larger than {} MiB", max_script_bytes >> 20),
                 "keep data in a .npy or .csv file, and load it", Span{});
@@ -66,7 +66,8 @@ ExpressionParser::ExpressionParser(std::string_view text) : text_(text) {
 }
 
 void ExpressionParser::Nesting::deepen() {
-  if (++parser_.depth_ <= max_nesting) return;
+  parser_.room_.require(++parser_.depth_);
+  if (parser_.depth_ <= max_nesting) return;
   throw Error(fmt::format("nesting is deeper than the limit of {}", max_nesting),
               "give the inner parts names", parser_.peek().span);
 }
@@ -206,7 +207,7 @@ Expression ExpressionParser::binary(int level) {
     chain.children.push_back(std::move(left));
     while (precedence() == here) {
       chain.operators.emplace_back(spelling());
-      take();
+      chain.dotted |= take().text.starts_with('.') || julia_;
       chain.children.push_back(binary(here + 1));
     }
     chain.span = since(begin);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/language/lexer.h"
+#include "engine/language/stack.h"
 #include "engine/language/syntax.h"
 
 namespace texelscope::language {
@@ -9,7 +10,7 @@ namespace texelscope::language {
 class ExpressionParser {
  public:
   /// Throws Error for text that is too long, or has a bad character or an unmatched bracket.
-  explicit ExpressionParser(std::string_view text);
+  ExpressionParser(std::string_view text, Room room);
 
   /// One expression, or several with commas as a tuple.
   Expression expressions();
@@ -43,6 +44,7 @@ class ExpressionParser {
   Expression loop_target();
 
   std::string_view text_;
+  std::vector<Token> tokens_;
   bool julia_ = false;  // after `@.`, where `^` is a power
 
  private:
@@ -59,7 +61,7 @@ class ExpressionParser {
   std::string_view spelling() const;
   int precedence() const;
 
-  std::vector<Token> tokens_;
+  Room room_;
   std::size_t next_ = 0;
   int depth_ = 0;
 };

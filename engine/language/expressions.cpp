@@ -9,15 +9,12 @@
 #include "engine/language/indexing.h"
 #include "engine/language/inputs.h"
 #include "engine/language/interpreter.h"
+#include "engine/language/lists.h"
 
 namespace texelscope::language {
 namespace {
 
 constexpr int max_depth = 12'000;  // through all the functions being inlined
-
-bool is_comparison(std::string_view symbol) {
-  return symbol == "<" || symbol == ">" || (symbol.size() == 2 && symbol[1] == '=');
-}
 
 // NumPy's names, and Julia's: Float32, UInt8, Bool.
 std::optional<DType> type_named(std::string name) {
@@ -45,7 +42,8 @@ void Interpreter::trace(const Value& value) {
 Value Interpreter::evaluate(const Expression& expression) {
   point_at(expression.span);
   context_.tick();
-  if (++depth_ > max_depth) throw Error("nesting is too deep", "give the inner parts names");
+  room_.require(++depth_);
+  if (depth_ > max_depth) throw Error("nesting is too deep", "give the inner parts names");
   Value value = evaluate_form(expression);
   --depth_;
   point_at(expression.span);
@@ -156,6 +154,8 @@ Value Interpreter::look_up(const std::string& name, bool numpy) {
 }
 
 Array Interpreter::scalar_truth(const Value& value, std::string_view hint) {
+  if (value.is(Value::Kind::tuple))
+    return {context_.graph.number(!value.items->empty(), DType::boolean), true};
   const Array a = context_.array(value, "a condition");
   if (element_count(context_.shape(a)) != 1) {
     throw Error(
@@ -180,16 +180,15 @@ Value Interpreter::unary(const Expression& expression) {
   return apply(context_, expression.text == "-" ? Op::negative : Op::invert, {a});
 }
 
+Value Interpreter::python_binary(const std::string& symbol, const Value& a, const Value& b,
+                                 bool in_place) {
+  auto result = sequence_operator(context_, symbol, a, b, in_place);
+  return result ? std::move(*result) : binary(symbol, a, b);
+}
+
 Value Interpreter::binary(const std::string& symbol, const Value& a, const Value& b) {
   using Kind = Value::Kind;
   const bool tuples = a.is(Kind::tuple) && b.is(Kind::tuple);
-  if (symbol == "+" && tuples && (a.is_shape || b.is_shape)) {
-    auto items = context_.unpack(a);
-    for (auto& item : context_.unpack(b)) items.push_back(std::move(item));
-    Value joined = Value::tuple(std::move(items));
-    joined.is_shape = true;
-    return joined;
-  }
   const bool shapes = tuples && (a.is_shape || b.is_shape);
   if ((symbol == "==" || symbol == "!=") && (shapes || a.is(Kind::type) || a.is(Kind::string))) {
     const bool equal =
@@ -218,8 +217,10 @@ Value Interpreter::chain(const Expression& expression) {
   Value previous;
   for (std::size_t i = 1; i < children.size(); ++i) {
     const auto& symbol = expression.operators[i - 1];
-    const auto decided =
-        result.is(Value::Kind::array) ? context_.known(result.array) : std::nullopt;
+    const bool sequence = result.is(Value::Kind::tuple);
+    std::optional<double> decided;
+    if (sequence) decided = static_cast<double>(result.items->size());
+    if (result.is(Value::Kind::array)) decided = context_.known(result.array);
     if (decided && symbol == (*decided == 0 ? "and" : "or")) return result;
     Value next = evaluate(children[i]);
     point_at(i + 1 == children.size() ? expression.span
@@ -229,8 +230,12 @@ Value Interpreter::chain(const Expression& expression) {
       result =
           apply(context_, Op::bitwise_and,
                 {scalar_truth(result, hint), scalar_truth(binary(symbol, previous, next), hint)});
-    } else {
+    } else if (sequence && (symbol == "and" || symbol == "or")) {
+      result = next;
+    } else if (expression.dotted || frame_.foreign) {  // a built-in formula is elementwise too
       result = binary(symbol, result, next);
+    } else {
+      result = python_binary(symbol, result, next, false);
     }
     trace(result);
     previous = std::move(next);
@@ -260,9 +265,7 @@ Value Interpreter::comprehension(const Expression& expression) {
     values.push_back(evaluate(expression.children[0]));
   }
   frame_.locals = outer;
-  Value list = Value::tuple(std::move(values));
-  list.is_list = true;
-  return list;
+  return Value::list(std::move(values));
 }
 
 Value Interpreter::attribute(const Value& base, const std::string& name) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "engine/language/elementwise.h"
+#include "engine/language/lists.h"
 
 namespace texelscope::language {
 namespace {
@@ -294,6 +295,31 @@ std::vector<int> channels_of(Context& context, const Array& base, std::string_vi
   return channels;
 }
 
+// Python's `list[slice] = value`. False where the value is broadcast instead, as into an array.
+bool replace_items(Context& context, const Value& list, const Value& slice, const Value& value) {
+  if (!value.is(Value::Kind::tuple) && context.rank(context.maybe_masked(value)) == 0) return false;
+  const auto size = std::ssize(*list.items);
+  const Item range = resolve_slice(context, slice, size);
+  const auto given = context.unpack(value);
+  if (std::ssize(given) == range.count) {
+    Items& items = items_to_change(context, list);
+    for (std::int64_t i = 0; i < range.count; ++i) items[range.start + i * range.step] = given[i];
+    return true;
+  }
+  const auto& parts = *slice.items;
+  const auto bound = [&](int i, std::int64_t otherwise) {
+    return parts[i].is(Value::Kind::none) ? otherwise : context.constant_integer(parts[i], "");
+  };
+  if (bound(2, 1) != 1) return false;
+  const auto start = std::clamp<std::int64_t>(bound(0, 0), -size, size);
+  context.tick(size / 16);
+  Items& items = items_to_change(context, list);
+  const auto first = (start < 0 ? items.end() : items.begin()) + start;
+  items.insert(items.erase(first, first + range.count), given.begin(), given.end());
+  items.built = true;
+  return true;
+}
+
 bool is_constant_integer(const Context& context, const Value& value) {
   return value.is(Value::Kind::array) && context.known(value.array) &&
          is_integer(context.dtype(value.array));
@@ -315,7 +341,7 @@ Value subscript(Context& context, const Value& base, const Value& index) {
       for (std::int64_t i = 0; i < range.count; ++i)
         chosen.push_back(items[range.start + i * range.step]);
       Value part = base;
-      part.items = Value::tuple(std::move(chosen)).items;
+      part.items = std::make_shared<Items>(std::move(chosen), items.built);
       return part;
     }
   }
@@ -326,12 +352,18 @@ Value subscript(Context& context, const Value& base, const Value& index) {
 Value assign_subscript(Context& context, const Value& base, const Value& index,
                        const Value& value) {
   if (base.is(Value::Kind::tuple) && is_constant_integer(context, index)) {
+    const auto place =
+        checked_position(context.constant_integer(index, "an index"), std::ssize(*base.items));
+    if (base.is_list) {
+      items_to_change(context, base)[place] = value;
+      return base;
+    }
     auto items = context.unpack(base);
-    items[checked_position(context.constant_integer(index, "an index"), std::ssize(items))] = value;
-    Value changed = Value::tuple(std::move(items));
-    changed.is_list = base.is_list;
-    return changed;
+    items[place] = value;
+    return Value::tuple(std::move(items));
   }
+  if (base.is_list && index.is(Value::Kind::slice) && replace_items(context, base, index, value))
+    return base;
   Array array = context.array(base, "what is indexed");
   const Array source = context.maybe_masked(value, "the value");
   if (array.weak) {  // a Python list takes any number

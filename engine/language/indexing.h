@@ -7,7 +7,7 @@ namespace texelscope::language {
 
 Value subscript(Context& context, const Value& base, const Value& index);
 
-/// `base` with `base[index] = value` done to it.
+/// `base` with `base[index] = value` done to it. A list changes in place.
 Value assign_subscript(Context& context, const Value& base, const Value& index, const Value& value);
 
 /// Whether `name` is made of one to four of the letters rgba, or of xyzw.

@@ -20,10 +20,13 @@ class Parser : public ExpressionParser {
   using ExpressionParser::ExpressionParser;
 
   // A pasted script may be indented as a whole, and `-e " a"` should work.
-  std::vector<Statement> script() {
-    std::vector<Statement> statements;
-    while (skip_blank_lines()) block(indentation(), statements, true);
-    return statements;
+  Script script() {
+    Script script;
+    while (skip_blank_lines()) block(indentation(), script.statements, true);
+    for (const Token& token : tokens_) {
+      if (token.kind == TokenKind::name) script.names.insert(token.text);
+    }
+    return script;
   }
 
  private:
@@ -157,20 +160,21 @@ class Parser : public ExpressionParser {
                   peek().span);
     }
     Statement statement{.verb = accept("return") ? Verb::give : Verb::evaluate};
-    const bool dotted = at("@.");
-    statement.expressions.push_back(expressions());
+    statement.dotted = at("@.");
+    const bool bare = statement.verb == Verb::give && (at_line_end() || at(";"));
+    statement.expressions.push_back(bare ? Expression{.span = peek().span} : expressions());
     if (statement.verb == Verb::give) return statement;
     if (std::ranges::contains(augmented, peek().text)) {
       auto symbol = take().text;
       symbol.remove_suffix(1);
       statement.verb = Verb::augment;
+      statement.dotted |= symbol.starts_with('.');
       statement.text = symbol == ".^" ? "**" : symbol.substr(symbol.starts_with('.'));
       statement.expressions.push_back(expressions());
       return statement;
     }
     while (accept("=")) {
       statement.verb = Verb::assign;
-      statement.text = dotted ? "@." : "";
       statement.expressions.push_back(expressions());
     }
     return statement;
@@ -179,10 +183,10 @@ class Parser : public ExpressionParser {
 
 }  // namespace
 
-std::vector<Statement> parse_script(std::string_view text) { return Parser(text).script(); }
+Script parse_script(std::string_view text, Room room) { return Parser(text, room).script(); }
 
-Expression parse_expression(std::string_view text) {
-  ExpressionParser parser(text);
+Expression parse_expression(std::string_view text, Room room) {
+  ExpressionParser parser(text, room);
   Expression expression = parser.expressions();
   if (parser.peek().kind != TokenKind::end) parser.unexpected("the end of the expression");
   return expression;

@@ -1,8 +1,10 @@
 // From text to syntax. Both functions throw Error, with a position.
 #pragma once
 
+#include <set>
 #include <string_view>
 
+#include "engine/language/stack.h"
 #include "engine/language/syntax.h"
 
 namespace texelscope::language {
@@ -10,7 +12,12 @@ namespace texelscope::language {
 inline constexpr std::size_t max_script_bytes = std::size_t{4} << 20;
 inline constexpr int max_nesting = 1000;
 
-std::vector<Statement> parse_script(std::string_view text);
-Expression parse_expression(std::string_view text);
+struct Script {
+  std::vector<Statement> statements;
+  std::set<std::string_view> names;  // all that the text mentions; they point into it
+};
+
+Script parse_script(std::string_view text, Room room);
+Expression parse_expression(std::string_view text, Room room = {});
 
 }  // namespace texelscope::language

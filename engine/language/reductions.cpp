@@ -119,6 +119,11 @@ class Reduction {
 
 Value accumulate(const Call& call, Op op) {
   const Reduction r(call);
+  if (op == Op::add && call["a"].is(Value::Kind::tuple) && r.shape.size() > 1 && !call.qualified &&
+      !call.has("axis")) {
+    call.context.warn("`sum` adds up every element here, where Python's would add the items",
+                      "write sum(items, axis=0) for Python's, or np.sum(items)");
+  }
   const DType wide = is_float(r.type) ? r.type : is_unsigned(r.type) ? DType::uint64 : DType::int64;
   return r.finish(r.over(op, r.graph.cast(r.a.node, r.type_argument(wide))));
 }

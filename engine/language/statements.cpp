@@ -13,6 +13,12 @@ namespace {
 // NumPy's "same kind" rule for an operation in place.
 int kind_order(DType type) { return is_float(type) ? 3 : is_signed(type) ? 2 : is_unsigned(type); }
 
+// For a part of a target that is evaluated twice: once to read it, and once to write it back.
+void refuse_pop(const Expression& target) {
+  if (calls(target, "pop"))
+    throw Error("`pop` cannot be part of this target", "give what it returns a name first");
+}
+
 Value everything() {
   Value index;
   index.kind = Value::Kind::ellipsis;
@@ -27,9 +33,9 @@ bool calls(const Expression& expression, std::string_view name) {
                              [&](const Expression& child) { return calls(child, name); });
 }
 
-std::optional<Value> Interpreter::run(const std::vector<Statement>& statements) {
+std::optional<Value> Interpreter::run(std::span<const Statement> statements) {
   for (const auto& statement : statements) {
-    ++depth_;
+    room_.require(++depth_);
     auto result = run(statement);
     --depth_;
     if (result) return result;
@@ -42,12 +48,7 @@ std::optional<Value> Interpreter::run(const Statement& statement) {
   point_at(statement.span);
   context_.tick();
   switch (statement.verb) {
-    case Verb::evaluate: {
-      const Value value = evaluate(expressions[0]);
-      if (value.is(Value::Kind::array) && !frame_.locals) context_.array(value);
-      declare({}, expressions[0].span, statement, value);
-      break;
-    }
+    case Verb::evaluate: expression_statement(statement); break;
     case Verb::assign: assign_statement(statement); break;
     case Verb::augment: augment(statement); break;
     case Verb::define: define(statement); break;
@@ -55,17 +56,47 @@ std::optional<Value> Interpreter::run(const Statement& statement) {
       if (active_.empty())
         throw Error("`return` is outside a function", "assign the result to `out`");
       return evaluate(expressions[0]);
-    case Verb::loop:
-      for (const auto& item : context_.unpack(evaluate(expressions[1]))) {
-        ++loops_;
-        assign(expressions[0], item, nullptr);
-        auto result = run(statement.body);
-        --loops_;
-        if (result) return result;
-      }
-      break;
+    case Verb::loop: return loop(statement);
     case Verb::branch: return run(condition(expressions[0]) ? statement.body : statement.otherwise);
     case Verb::nothing: break;
+  }
+  return std::nullopt;
+}
+
+void Interpreter::expression_statement(const Statement& statement) {
+  const Expression& expression = statement.expressions[0];
+  discarded_ = &expression;
+  const Value value = evaluate(expression);
+  if (frame_.locals) return;
+  if (value.is(Value::Kind::array)) context_.array(value);
+  const auto text = std::string_view(context_.out.text).substr(expression.span.begin);
+  const bool docstring =
+      value.is(Value::Kind::string) && (text.starts_with("\"\"\"") || text.starts_with("'''"));
+  if (docstring) return;
+  if (value.is(Value::Kind::none) && expression.form == Form::call) {
+    const Expression& callee = expression.children[0];
+    if (callee.text == "size") return;
+    // `parts.append(a)` gives `parts`, as `parts[0] = a` does.
+    if (callee.form == Form::attribute && callee.children[0].form == Form::name) {
+      const Expression& list = callee.children[0];
+      if (const Value* changed = find(list.text))
+        return bind(list.text, list.span, *changed, &statement);
+    }
+  }
+  variables.add({{}, expression.span, statement.span, value}, loops_ > 0);
+}
+
+std::optional<Value> Interpreter::loop(const Statement& statement) {
+  Value sequence = evaluate(statement.expressions[1]);
+  if (!sequence.is_list) sequence.items = std::make_shared<Items>(context_.unpack(sequence));
+  // By position, since the body may change the list.
+  for (std::size_t i = 0; i < sequence.items->size(); ++i) {
+    if (sequence.is_list) context_.tick();
+    ++loops_;
+    assign(statement.expressions[0], Value((*sequence.items)[i]), nullptr);
+    auto result = run(statement.body);
+    --loops_;
+    if (result) return result;
   }
   return std::nullopt;
 }
@@ -79,7 +110,7 @@ bool Interpreter::condition(const Expression& expression) {
 }
 
 void Interpreter::define(const Statement& statement) {
-  auto function = std::make_shared<Function>(&statement);
+  Function* function = &functions_.emplace_back(&statement);
   for (const auto& parameter : statement.expressions) {
     if (parameter.form == Form::keyword)
       function->defaults.push_back({parameter.text, evaluate(parameter.children[0])});
@@ -88,8 +119,8 @@ void Interpreter::define(const Statement& statement) {
   context_.tick(std::ssize(function->captured));
   Value value;
   value.kind = Value::Kind::function;
-  value.function = std::move(function);
-  (frame_.locals ? *frame_.locals : globals)[statement.text] = std::move(value);
+  value.function = function;
+  bind(statement.text, statement.span, value, nullptr);
 }
 
 void Interpreter::assign_statement(const Statement& statement) {
@@ -106,7 +137,7 @@ void Interpreter::assign_statement(const Statement& statement) {
   if (!value) value = evaluate(source);
   if (names_variable) context_.target.clear();
   // Julia's `@. a = b` writes into `a`.
-  if (statement.text == "@." && first.form == Form::name && find(first.text)) {
+  if (statement.dotted && first.form == Form::name && find(first.text)) {
     value = assign_subscript(context_, *find(first.text), everything(), *value);
   }
   for (const auto& target :
@@ -117,14 +148,17 @@ void Interpreter::assign_statement(const Statement& statement) {
 
 void Interpreter::augment(const Statement& statement) {
   const Expression& target = statement.expressions[0];
+  refuse_pop(target);
   const Value before = evaluate(target);
   const Value operand = evaluate(statement.expressions[1]);
   point_at(statement.span);
   if (statement.text.empty()) {
+    frame_.wrote_array = true;
     assign(target, assign_subscript(context_, before, everything(), operand), &statement);
     return;
   }
-  Value after = binary(statement.text, before, operand);
+  Value after = statement.dotted ? binary(statement.text, before, operand)
+                                 : python_binary(statement.text, before, operand, true);
   // An array changes in place, so it keeps its shape and type. A number is simply replaced.
   if (before.is(Value::Kind::array) && !before.array.weak && context_.rank(before.array) > 0) {
     const DType type = context_.dtype(before.array);
@@ -141,6 +175,7 @@ void Interpreter::augment(const Statement& statement) {
                   hint);
     }
     after = convert(context_, after.array, type);
+    frame_.wrote_array = true;
   }
   trace(after);
   assign(target, after, &statement);
@@ -150,10 +185,7 @@ void Interpreter::assign(const Expression& target, const Value& value, const Sta
   const auto& children = target.children;
   point_at(target.span);
   if (target.form == Form::name) {
-    (frame_.locals ? *frame_.locals : globals)[target.text] = value;
-    if (value.is(Value::Kind::array) && !frame_.foreign)
-      context_.graph.name(value.array.node, target.text);
-    if (statement) declare(target.text, target.span, *statement, value);
+    bind(target.text, target.span, value, statement);
   } else if (target.form == Form::tuple || target.form == Form::list) {
     const auto items = context_.unpack(value);
     if (items.size() != children.size()) {
@@ -163,11 +195,16 @@ void Interpreter::assign(const Expression& target, const Value& value, const Sta
     }
     for (std::size_t i = 0; i < items.size(); ++i) assign(children[i], items[i], statement);
   } else if (target.form == Form::subscript) {
+    refuse_pop(children[0]);
     const Value base = evaluate(children[0]);
     const Value index = evaluate(children[1]);
     point_at(statement ? statement->span : target.span);
-    assign(children[0], assign_subscript(context_, base, index, value), statement);
+    const Value changed = assign_subscript(context_, base, index, value);
+    frame_.wrote_array |= !changed.is_list;
+    assign(children[0], changed, statement);
   } else if (target.form == Form::attribute && is_swizzle(target.text)) {
+    refuse_pop(children[0]);
+    frame_.wrote_array = true;
     const Array base = context_.array(evaluate(children[0]));
     point_at(statement ? statement->span : target.span);
     assign(children[0],
@@ -179,32 +216,15 @@ void Interpreter::assign(const Expression& target, const Value& value, const Sta
   }
 }
 
-void Interpreter::declare(const std::string& name, Span name_text, const Statement& statement,
-                          const Value& value) {
-  if (frame_.locals) return;
-  Checked& out = context_.out;
-  if (name.empty() && !value.is(Value::Kind::array) && !value.is(Value::Kind::tuple)) return;
-  Array array;
-  try {
-    array = context_.array(value, "the result");
-  } catch (const Error& error) {
-    // A name may hold a string, a type or a ragged tuple. That only matters if it is the result.
-    if (name.empty() || name == "out") throw;
-    out.result.reset();
-    return;
-  }
-  // A line in a loop is listed once, with its last value.
-  if (loops_ > 0) {
-    const auto earlier = std::ranges::find(out.variables, name_text, &Variable::name_text);
-    if (earlier != out.variables.end()) {
-      out.values.erase(out.values.begin() + (earlier - out.variables.begin()));
-      out.variables.erase(earlier);
-    }
-  }
-  out.result = static_cast<int>(out.variables.size());
-  out.variables.push_back({name, name_text, statement.span, context_.shape(array), array.layout,
-                           context_.dtype(array), array.weak});
-  out.values.push_back(std::move(array));
+// With no statement, it is a loop or a `def` that gives the name its value.
+void Interpreter::bind(const std::string& name, Span name_text, const Value& value,
+                       const Statement* statement) {
+  (frame_.locals ? *frame_.locals : globals)[name] = value;
+  if (value.is(Value::Kind::array) && !frame_.foreign) context_.graph.name(value.array.node, name);
+  if (frame_.locals || (!statement && !variables.contains(name))) return;
+  variables.add(
+      {name, name_text, statement ? statement->span : name_text, value, statement != nullptr},
+      loops_ > 0);
 }
 
 }  // namespace texelscope::language

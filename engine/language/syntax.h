@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/core/diagnostic.h"
@@ -35,9 +36,14 @@ struct Expression {
   std::string text;
   std::vector<Expression> children;
   std::vector<std::string> operators;  // in Python's spelling, between the children
+  bool dotted = false;                 // they were in Julia's, which is elementwise on lists too
   graph::Scalar number;
   DType type = DType::int64;
 };
+
+inline bool is_comparison(std::string_view symbol) {
+  return symbol == "<" || symbol == ">" || (symbol.size() == 2 && symbol[1] == '=');
+}
 
 enum class Verb {
   evaluate,  // one expression
@@ -54,6 +60,7 @@ struct Statement {
   Verb verb = Verb::nothing;
   Span span;
   std::string text;
+  bool dotted = false;  // Julia's `@. a = b`, or `a .+= b`
   std::vector<Expression> expressions;
   std::vector<Statement> body;
   std::vector<Statement> otherwise;

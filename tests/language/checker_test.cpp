@@ -1,10 +1,14 @@
 // What checking a script finds, refuses and edits, with nothing run.
 #include <fmt/format.h>
+#include <pthread.h>
+
+#include <thread>
 
 #include "engine/core/files.h"
 #include "engine/language/edit.h"
 #include "engine/language/help.h"
 #include "tests/support/backends.h"
+#include "tests/support/sanitizers.h"
 
 namespace texelscope {
 namespace {
@@ -103,6 +107,69 @@ TEST(Limits, NestingStopsAtAThousand) {
     EXPECT_THAT(message, HasSubstr("limit of 1000"));
     EXPECT_LT(message.size(), 500U);
   }
+}
+
+void on_small_stack(std::function<void()> work) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, test::sanitized ? 1 << 20 : 256 << 10);
+  const auto start = [](void* job) -> void* {
+    (*static_cast<std::function<void()>*>(job))();
+    return nullptr;
+  };
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, start, &work), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
+TEST(Limits, AnyScriptIsCheckedOnItsCallersThreadHoweverSmallItsStack) {
+  std::vector<std::string> scripts = {
+      "def f():\n  for i in range(400):\n    def g(): return 1\n  return g()\nf()",
+      "a = []; b = a\nfor i in range(5000): b.append([]); b = b[0]\n1"};
+  for (const int depth : {1, 10, 15, 30, 31, 32, 33, 900}) {
+    scripts.push_back(repeated("abs(1 + 2 * ", depth) + "x" + repeated(")", depth));
+    scripts.push_back("if 0: 1\n" + repeated("elif 0: 1\n", depth) + "else: x");
+    std::string calls = "def f0(a): return smoothstep(0, 1, a)\n";
+    for (int i = 0; i < depth; ++i) calls += fmt::format("def f{}(a): return f{}(a)\n", i + 1, i);
+    scripts.push_back(calls + fmt::format("f{}(x)", depth));
+  }
+  on_small_stack([&] {
+    const auto caller = std::this_thread::get_id();
+    const auto loader = [&](const std::filesystem::path& path, int page) {
+      EXPECT_EQ(std::this_thread::get_id(), caller);
+      return with_images().loader(path, page);
+    };
+    for (const auto& script : scripts)
+      EXPECT_EQ(fault("load('a')\n" + script, {.loader = loader}), "no fault") << script;
+  });
+}
+
+TEST(Results, ALastValueThatIsNoArrayNeverGivesAnEarlierOne) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"a.dtype", "is the type float64"},
+      {"x.layout", "is the string \"HWC\""},
+      {"None", "is None"},
+      {"sin", "is a function"},
+      {"(a.dtype, 1)", "is a type"},
+      {"b = a.dtype", "`b` is the type float64"},
+      {"for i in range(2): a.dtype", "is the type"},
+      {"if 1: 'done'", "is the string"},
+      {"def f(): pass\nf()", "is None"},
+      {"out = a\ndef out(): pass", "`out` is a function"}};
+  for (const auto& [last, words] : cases)
+    EXPECT_THAT(fault(fmt::format("a = ones(2)\n{}", last)), HasSubstr(words)) << last;
+  EXPECT_THAT([] { Program("a = 1; a = 'one'; 2").variable("a"); },
+              testing::ThrowsMessage<Error>(HasSubstr("`a` is the string")));
+  EXPECT_THAT(run("out = 0\nfor out in range(3): pass"), ElementsAre(2));
+}
+
+TEST(Results, StatementsWithNoValueLeaveItAlone) {
+  for (const auto* last : {"size(2, 2)", "def f(): return 1", "pass", "\"\"\"A note.\"\"\"",
+                           "if 0: 1", "a.dtype; a", "out = a; a.dtype"}) {
+    EXPECT_THAT(run(fmt::format("a = 7\n{}", last)), ElementsAre(7)) << last;
+  }
+  EXPECT_THAT(run("a = [7]; b = 1; a.append(8)"), ElementsAre(7, 8));
 }
 
 TEST(Limits, HugeScriptsAreRefusedByName) {

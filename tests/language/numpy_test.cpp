@@ -109,29 +109,42 @@ TEST(Interpreter, RandomProgramsAgreeWithNumPy) {
   });
 }
 
-TEST_P(NumPy, TheTableOfLanguageCasesPasses) {
-  int seen = 0;
-  for (const json& row : json::parse(read_file("tests/language/cases.json"))) {
-    if (row["topic"] != "language") continue;
-    SCOPED_TRACE(row["name"].get<std::string>());
-    ++seen;
-    const std::string script = row["script"];
-    for (const std::string word : row.value("error", json::array())) {
-      EXPECT_THAT([&] { evaluate(script); },
-                  testing::ThrowsMessage<Error>(testing::HasSubstr(word)));
-    }
-    if (row.contains("error")) continue;
-    const Tensor result = evaluate(script);
-    EXPECT_EQ(name_of(result.dtype()), row.value("dtype", "float64"));
-    if (row.contains("shape")) {
-      EXPECT_EQ(result.shape(), row["shape"].get<Shape>());
-    } else {
-      EXPECT_THAT(test::elements(result),
-                  testing::Pointwise(testing::DoubleNear(row.value("atol", 0.0)),
-                                     row["expect"].get<std::vector<double>>()));
-    }
+// Appends the numbers of nested lists, and returns their shape.
+Shape flatten(const json& nested, std::vector<double>& numbers) {
+  if (!nested.is_array()) {
+    numbers.push_back(nested);
+    return {};
   }
-  EXPECT_EQ(seen, 12);
+  Shape shape;
+  for (const json& item : nested) shape = flatten(item, numbers);
+  shape.insert(shape.begin(), std::ssize(nested));
+  return shape;
+}
+
+void expect_table_passes(const Engine& engine) {
+  const json rows = json::parse(read_file("tests/language/cases.json"));
+  ASSERT_FALSE(rows.empty());
+  for (const json& row : rows) {
+    SCOPED_TRACE(row["name"].get<std::string>());
+    const auto run = [&] { return engine.evaluate(Program(row["script"])).to_host(); };
+    for (const std::string word : row.value("error", json::array()))
+      EXPECT_THAT(run, testing::ThrowsMessage<Error>(testing::HasSubstr(word)));
+    if (row.contains("error")) continue;
+    const Tensor result = run();
+    EXPECT_EQ(name_of(result.dtype()), row.value("dtype", "float32"));
+    std::vector<double> expected;
+    EXPECT_EQ(result.shape(),
+              row.contains("shape") ? row["shape"].get<Shape>() : flatten(row["expect"], expected));
+    EXPECT_THAT(test::elements(result),
+                testing::Pointwise(testing::DoubleNear(row.value("atol", 0.0)), expected));
+  }
+}
+
+TEST_P(NumPy, TheTableOfCasesPasses) { expect_table_passes(engine()); }
+
+TEST(Interpreter, TheTableOfCasesPasses) {
+  REQUIRE_GPU();
+  expect_table_passes(test::interpreting_engine());
 }
 
 TEST(Printing, TensorsReadAsNumPyPrintsThem) {
