@@ -22,7 +22,7 @@ foreach(layer IN LISTS layers)
   endif()
 endforeach()
 target_compile_features(texelscope_library INTERFACE cxx_std_20)
-# The CUDA runtime inside it must not meet the one in a user's program.
+# The static libraries inside it must not meet those in a user's program.
 target_link_options(texelscope_library PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 # Conda's linker looks for the library's dependencies only under its sysroot; the loader finds them.
 target_link_options(texelscope_library INTERFACE LINKER:--allow-shlib-undefined)
@@ -39,7 +39,7 @@ install(FILES ${PROJECT_BINARY_DIR}/texelscope-config-version.cmake DESTINATION 
 
 foreach(header texelscope.h core/diagnostic.h core/dtype.h core/policy.h core/script.h
                core/shape.h core/tensor.h io/load.h io/save.h runtime/dlpack.h runtime/engine.h
-               runtime/program.h runtime/texture.h)
+               runtime/plan.h runtime/program.h runtime/texture.h runtime/view.h)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES engine/${header} DESTINATION include/texelscope/${folder})
 endforeach()

@@ -8,5 +8,7 @@
 #include "io/save.h"
 #include "runtime/dlpack.h"
 #include "runtime/engine.h"
+#include "runtime/plan.h"
 #include "runtime/program.h"
 #include "runtime/texture.h"
+#include "runtime/view.h"

@@ -51,6 +51,22 @@ TEXELSCOPE_INLINE int32 saturate_uint8(int32 a) { return minimum(maximum(a, 0), 
 TEXELSCOPE_INLINE int32 saturate_uint16(int32 a) { return minimum(maximum(a, 0), 65535); }
 // clang-format on
 
+/// The float with these bits. An int32 holds those of a float16.
+template <class T>
+TEXELSCOPE_INLINE auto float_of_bits(T bits) {
+  if constexpr (is_same<T, int32>) {
+    // Scaling by 2^112 moves the exponent's bias, and makes subnormals normal.
+    const uint32 rest = static_cast<uint32>(bits & 0x7FFF) << 13;
+    const uint32 size =
+        rest >= 0x0F800000 ? rest | 0x70000000 : bit_cast<uint32>(bit_cast<float>(rest) * 0x1p112f);
+    return bit_cast<float>(static_cast<uint32>(bits & 0x8000) << 16 | size);
+  } else if constexpr (is_same<T, uint32>) {
+    return bit_cast<float>(bits);
+  } else {
+    return bit_cast<double>(bits);
+  }
+}
+
 template <class T>
 TEXELSCOPE_INLINE T invert(T a) {
   if constexpr (is_same<T, bool>) {

@@ -1,6 +1,5 @@
 #include "app/document/planes.h"
 
-#include <cuda_runtime_api.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,7 +7,7 @@
 #include <cstring>
 
 #include "engine/core/picture_axes.h"
-#include "engine/cuda/device.h"
+#include "engine/cuda/driver.h"
 
 namespace texelscope::document {
 
@@ -67,8 +66,16 @@ Tensor read_line(const display::Plane& plane, Line line) {
     const char* from = line.is_row ? plane.address(0, index, c) : plane.address(index, 0, c);
     char* to = result.data<char>() + c * size;
     if (plane.device >= 0) {
-      cuda::check(cudaMemcpy2D(to, pixel, from, stride, size, count, cudaMemcpyDeviceToHost),
-                  "reading a profile");
+      const cuda::UsingDevice device(plane.device);
+      const CUDA_MEMCPY2D copy{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                               .srcDevice = cuda::device_pointer(from),
+                               .srcPitch = static_cast<std::size_t>(stride),
+                               .dstMemoryType = CU_MEMORYTYPE_HOST,
+                               .dstHost = to,
+                               .dstPitch = static_cast<std::size_t>(pixel),
+                               .WidthInBytes = static_cast<std::size_t>(size),
+                               .Height = static_cast<std::size_t>(count)};
+      cuda::check(cuda::driver().cuMemcpy2DUnaligned(&copy), "reading a profile");
     } else {
       for (long long i = 0; i < count; ++i) std::memcpy(to + i * pixel, from + i * stride, size);
     }

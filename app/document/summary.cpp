@@ -8,7 +8,9 @@
 #include "engine/core/diagnostic.h"
 #include "engine/cuda/device.h"
 #include "engine/cuda/kernel_cache.h"
+#include "engine/cuda/memory.h"
 #include "engine/cuda/module.h"
+#include "engine/cuda/stream.h"
 
 namespace texelscope::document {
 namespace {
@@ -83,23 +85,22 @@ Summary summarise(const Plane& plane, Passes& passes) {
 class Summariser::OnDevice {
  public:
   explicit OnDevice(const cuda::DeviceInfo& device)
-      : module_(cuda::KernelCache()
-                    .get("#include \"kernels/summary.h\"\n", device.architecture)
-                    .cubin) {
-    void* address = nullptr;
-    cuda::check(cudaMalloc(&address, 4 * std::max(blocks * sizeof(Tally), sizeof(Spread))), doing);
-    scratch_ = {address, cudaFree};
-  }
+      : module_(cuda::KernelCache().get("#include \"kernels/summary.h\"\n", device.target).cubin),
+        scratch_(cuda::allocate(device.ordinal,
+                                {4 * std::max(blocks * sizeof(Tally), sizeof(Spread))}, "",
+                                DType::uint8)) {}
 
   std::vector<Tally> tally(Plane plane) {
-    void* to = scratch_.get();
+    void* to = scratch_.data();
     void* arguments[] = {&plane, static_cast<void*>(&to)};
     return launch<Tally>("tally", plane, arguments, blocks);
   }
 
   std::vector<Spread> spread(Plane plane, Binning binning) {
-    void* to = scratch_.get();
-    cuda::check(cudaMemsetAsync(to, 0, 4 * sizeof(Spread), cudaStreamPerThread), doing);
+    void* to = scratch_.data();
+    cuda::check(cuda::driver().cuMemsetD8Async(cuda::device_pointer(to), 0, 4 * sizeof(Spread),
+                                               CU_STREAM_PER_THREAD),
+                doing);
     void* arguments[] = {&plane, &binning, static_cast<void*>(&to)};
     return launch<Spread>("spread", plane, arguments, 1);
   }
@@ -112,18 +113,18 @@ class Summariser::OnDevice {
   std::vector<Part> launch(const char* kernel, const Plane& plane, void** arguments,
                            std::size_t each) {
     std::vector<Part> parts(each * plane.channels);
-    cuda::check(cudaLaunchKernel(module_.kernel(kernel), dim3(blocks, plane.channels),
-                                 dim3(display::bin_count), arguments, 0, cudaStreamPerThread),
-                doing);
-    cuda::check(cudaMemcpyAsync(parts.data(), scratch_.get(), parts.size() * sizeof(Part),
-                                cudaMemcpyDeviceToHost, cudaStreamPerThread),
-                doing);
-    cuda::check(cudaStreamSynchronize(cudaStreamPerThread), doing);
+    cuda::launch(module_.kernel(kernel), {blocks, static_cast<unsigned>(plane.channels)},
+                 {display::bin_count}, arguments, CU_STREAM_PER_THREAD);
+    cuda::check(
+        cuda::driver().cuMemcpyDtoHAsync(parts.data(), cuda::device_pointer(scratch_.data()),
+                                         parts.size() * sizeof(Part), CU_STREAM_PER_THREAD),
+        doing);
+    cuda::check(cuda::driver().cuStreamSynchronize(CU_STREAM_PER_THREAD), doing);
     return parts;
   }
 
   cuda::Module module_;
-  std::shared_ptr<void> scratch_;
+  Tensor scratch_;
 };
 
 double Summary::Channel::mean() const { return tally.sum / static_cast<double>(tally.finite); }
@@ -149,8 +150,9 @@ Summary Summariser::operator()(const Plane& plane, const std::stop_token& stop) 
     const OnHost host{stop};
     return summarise(plane, host);
   }
-  cuda::check(cudaSetDevice(plane.device), "choosing the device");
-  if (!device_) device_ = std::make_unique<OnDevice>(cuda::list_devices().devices.at(plane.device));
+  const cuda::UsingDevice in_use(plane.device);
+  if (!device_)
+    device_ = std::make_unique<OnDevice>(cuda::list_devices().with_ordinal(plane.device));
   return summarise(plane, *device_);
 }
 

@@ -1,12 +1,11 @@
 # Vulkan: the device, pictures shared with CUDA, and drawing a frame.
-find_package(CUDAToolkit REQUIRED)
 find_package(Vulkan REQUIRED COMPONENTS glslc)
 find_package(imgui REQUIRED)
 find_package(glm REQUIRED)
 find_package(TBB REQUIRED)
 
 texelscope_layer(render . texelscope_cuda texelscope_paths imgui::imgui glm::glm-header-only
-                 Vulkan::Vulkan CUDA::cudart_static TBB::tbb)
+                 Vulkan::Vulkan TBB::tbb)
 set_source_files_properties(texels.cpp PROPERTIES
   COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 

@@ -163,8 +163,8 @@ struct PicturePool::State {
           {.semaphore = *slot.timeline,
            .handleType = vk::ExternalSemaphoreHandleTypeFlagBits::eOpaqueFd});
     };
-    slot.import.emplace(slot.format, export_of(slot.image), export_of(slot.values),
-                        Export{open_timeline});
+    slot.import.emplace(writer->ordinal(), slot.format, export_of(slot.image),
+                        export_of(slot.values), Export{open_timeline});
     commands.begin();
     commands.transition(*slot.image.image, vk::ImageLayout::eUndefined);
     release_to_cuda(slot, commands);
@@ -220,8 +220,7 @@ struct PicturePool::State {
   std::string choose_path(int device) {
     if (device < 0) return why_staging(gpu.info(), {}, device);
     if (!cuda_devices) cuda_devices = cuda::list_devices();
-    cuda::check(cudaSetDevice(device), "choosing the device");
-    if (!writer) writer.emplace(cuda_devices->devices.at(device).architecture);
+    if (!writer || writer->ordinal() != device) writer.emplace(cuda_devices->with_ordinal(device));
     return refusal.empty() ? why_staging(gpu.info(), *cuda_devices, device) : refusal;
   }
 

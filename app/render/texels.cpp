@@ -6,13 +6,15 @@
 #include <cstring>
 
 #include "engine/core/dtype.h"
-#include "engine/cuda/device.h"
 #include "engine/cuda/kernel_cache.h"
+#include "engine/cuda/memory.h"
+#include "engine/cuda/stream.h"
 
 namespace texelscope::rendering {
 namespace {
 
 using cuda::check;
+using cuda::driver;
 static_assert(display::float32_type == static_cast<int>(DType::float32));
 
 void write_row(const display::Plane plane, const Format format, int y, float* texel, char* value) {
@@ -38,19 +40,19 @@ void write_row(const display::Plane plane, const Format format, int y, float* te
 }
 
 /// CUDA owns a descriptor once it has imported it.
-void check_import(cudaError_t status, int descriptor) {
-  if (status != cudaSuccess) close(descriptor);
+void check_import(CUresult status, int descriptor) {
+  if (status != CUDA_SUCCESS) close(descriptor);
   check(status, "importing from Vulkan");
 }
 
-std::shared_ptr<CUexternalMemory_st> import_memory(const Export& from) {
-  cudaExternalMemoryHandleDesc handle{.type = cudaExternalMemoryHandleTypeOpaqueFd};
+cuda::Owned<CUexternalMemory> import_memory(const Export& from) {
+  CUDA_EXTERNAL_MEMORY_HANDLE_DESC handle{.type = CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD};
   handle.handle.fd = from.open();
   handle.size = from.bytes;
-  handle.flags = cudaExternalMemoryDedicated;
-  cudaExternalMemory_t memory = nullptr;
-  check_import(cudaImportExternalMemory(&memory, &handle), handle.handle.fd);
-  return {memory, cudaDestroyExternalMemory};
+  handle.flags = CUDA_EXTERNAL_MEMORY_DEDICATED;
+  CUexternalMemory memory = nullptr;
+  check_import(driver().cuImportExternalMemory(&memory, &handle), handle.handle.fd);
+  return {memory, driver().cuDestroyExternalMemory};
 }
 
 }  // namespace
@@ -62,97 +64,89 @@ void write_texels(const display::Plane& plane, const Format& format, float* texe
   });
 }
 
-Import::Import(const Format& format, const Export& image, const Export& values,
+Import::Import(int ordinal, const Format& format, const Export& image, const Export& values,
                const Export& timeline) {
-  cudaExternalSemaphoreHandleDesc handle{.type =
-                                             cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd};
+  const cuda::UsingDevice device(ordinal);
+  CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC handle{
+      .type = CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD};
   handle.handle.fd = timeline.open();
-  cudaExternalSemaphore_t semaphore = nullptr;
-  check_import(cudaImportExternalSemaphore(&semaphore, &handle), handle.handle.fd);
-  timeline_ = {semaphore, cudaDestroyExternalSemaphore};
+  CUexternalSemaphore semaphore = nullptr;
+  check_import(driver().cuImportExternalSemaphore(&semaphore, &handle), handle.handle.fd);
+  timeline_ = {semaphore, driver().cuDestroyExternalSemaphore};
 
   image_memory_ = import_memory(image);
-  cudaExternalMemoryMipmappedArrayDesc layout{};
-  layout.formatDesc = {32, 32, 32, 32, cudaChannelFormatKindFloat};
-  layout.extent = {static_cast<std::size_t>(format.width), static_cast<std::size_t>(format.height),
-                   0};
-  layout.flags = cudaArraySurfaceLoadStore;
-  layout.numLevels = 1;
-  cudaMipmappedArray_t levels = nullptr;
-  check(cudaExternalMemoryGetMappedMipmappedArray(&levels, image_memory_.get(), &layout),
+  const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC layout{
+      .arrayDesc = {.Width = static_cast<std::size_t>(format.width),
+                    .Height = static_cast<std::size_t>(format.height),
+                    .Format = CU_AD_FORMAT_FLOAT,
+                    .NumChannels = 4,
+                    .Flags = CUDA_ARRAY3D_SURFACE_LDST},
+      .numLevels = 1};
+  CUmipmappedArray levels = nullptr;
+  check(driver().cuExternalMemoryGetMappedMipmappedArray(&levels, image_memory_.get(), &layout),
         "mapping a Vulkan image");
-  levels_ = {levels, cudaFreeMipmappedArray};
-  cudaResourceDesc resource{};
-  resource.resType = cudaResourceTypeArray;
-  check(cudaGetMipmappedArrayLevel(&resource.res.array.array, levels, 0), "mapping a Vulkan image");
-  auto surface = std::make_shared<cudaSurfaceObject_t>();
-  check(cudaCreateSurfaceObject(surface.get(), &resource), "making a surface");
-  surface_ = {surface.get(), [surface](auto*) { cudaDestroySurfaceObject(*surface); }};
+  levels_ = {levels, driver().cuMipmappedArrayDestroy};
+  CUDA_RESOURCE_DESC resource{.resType = CU_RESOURCE_TYPE_ARRAY};
+  check(driver().cuMipmappedArrayGetLevel(&resource.res.array.hArray, levels, 0),
+        "mapping a Vulkan image");
+  CUsurfObject surface = 0;
+  check(driver().cuSurfObjectCreate(&surface, &resource), "making a surface");
+  surface_ = {surface, driver().cuSurfObjectDestroy};
 
   if (values.bytes == 0) return;
   values_memory_ = import_memory(values);
-  cudaExternalMemoryBufferDesc range{};
-  range.size = format.value_bytes;
-  void* address = nullptr;
-  check(cudaExternalMemoryGetMappedBuffer(&address, values_memory_.get(), &range),
+  const CUDA_EXTERNAL_MEMORY_BUFFER_DESC range{.size = format.value_bytes};
+  CUdeviceptr address = 0;
+  check(driver().cuExternalMemoryGetMappedBuffer(&address, values_memory_.get(), &range),
         "mapping a Vulkan buffer");
-  values_ = {address, cudaFree};
+  values_ = {address, driver().cuMemFree};
 }
 
-CudaWriter::CudaWriter(const std::string& architecture)
-    : module_(cuda::KernelCache().get("#include \"kernels/publish.h\"\n", architecture).cubin),
-      kernel_(module_.kernel("publish")) {
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
-  stream_ = {stream, cudaStreamDestroy};
+CudaWriter::CudaWriter(const cuda::DeviceInfo& device) : ordinal_(device.ordinal) {
+  const cuda::UsingDevice in_use(ordinal_);
+  module_.emplace(cuda::KernelCache().get("#include \"kernels/publish.h\"\n", device.target).cubin);
+  kernel_ = module_->kernel("publish");
+  stream_ = cuda::make_stream();
 }
 
-void CudaWriter::launch(display::Plane plane, Format format, cudaSurfaceObject_t surface,
-                        void* texels, void* values) {
-  void* arguments[] = {&plane,
-                       &format.width,
-                       &format.height,
-                       &format.step,
-                       &surface,
-                       static_cast<void*>(&texels),
-                       static_cast<void*>(&values)};
-  check(cudaLaunchKernel(kernel_, dim3((format.width + 31) / 32, (format.height + 7) / 8),
-                         dim3(32, 8), arguments, 0, stream_.get()),
-        "writing the picture");
+void CudaWriter::launch(display::Plane plane, Format format, CUsurfObject surface,
+                        CUdeviceptr texels, CUdeviceptr values) {
+  void* arguments[] = {&plane,   &format.width, &format.height, &format.step,
+                       &surface, &texels,       &values};
+  cuda::launch(kernel_, {(format.width + 31U) / 32, (format.height + 7U) / 8}, {32, 8}, arguments,
+               stream_.get());
 }
 
 void CudaWriter::write_shared(const display::Plane& plane, const Format& format, const Import& to,
                               std::uint64_t value) {
-  cudaExternalSemaphore_t timeline = to.timeline_.get();
-  cudaExternalSemaphoreWaitParams wait{};
+  const cuda::UsingDevice device(ordinal_);
+  CUexternalSemaphore timeline = to.timeline_.get();
+  CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS wait{};
   wait.params.fence.value = value;
-  check(cudaWaitExternalSemaphoresAsync(&timeline, &wait, 1, stream_.get()), "waiting for Vulkan");
-  launch(plane, format, *to.surface_, nullptr, to.values_.get());
-  cudaExternalSemaphoreSignalParams signal{};
+  check(driver().cuWaitExternalSemaphoresAsync(&timeline, &wait, 1, stream_.get()),
+        "waiting for Vulkan");
+  launch(plane, format, to.surface_.get(), 0, to.values_.get());
+  CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS signal{};
   signal.params.fence.value = value + 1;
-  check(cudaSignalExternalSemaphoresAsync(&timeline, &signal, 1, stream_.get()),
+  check(driver().cuSignalExternalSemaphoresAsync(&timeline, &signal, 1, stream_.get()),
         "signalling Vulkan");
-  check(cudaStreamSynchronize(stream_.get()), "writing the picture");
+  check(driver().cuStreamSynchronize(stream_.get()), "writing the picture");
 }
 
 void CudaWriter::write_to_host(const display::Plane& plane, const Format& format, float* texels,
                                char* values) {
-  const std::size_t bytes = format.texel_bytes() + format.value_bytes;
-  if (bytes > scratch_bytes_) {
-    void* address = nullptr;
-    check(cudaMalloc(&address, bytes), "allocating the picture");
-    scratch_ = {address, cudaFree};
-    scratch_bytes_ = bytes;
-  }
-  char* device_values = static_cast<char*>(scratch_.get()) + format.texel_bytes();
-  launch(plane, format, 0, scratch_.get(), values ? device_values : nullptr);
-  const auto fetch = [&](void* to, const void* from, std::size_t count) {
-    check(cudaMemcpyAsync(to, from, count, cudaMemcpyDeviceToHost, stream_.get()),
-          "copying the picture");
+  const cuda::UsingDevice device(ordinal_);
+  const auto bytes = static_cast<std::int64_t>(format.texel_bytes() + format.value_bytes);
+  if (bytes > scratch_.size()) scratch_ = cuda::allocate(ordinal_, {bytes}, "", DType::uint8);
+  const CUdeviceptr device_texels = cuda::device_pointer(scratch_.data());
+  const CUdeviceptr device_values = device_texels + format.texel_bytes();
+  launch(plane, format, 0, device_texels, values ? device_values : 0);
+  const auto fetch = [&](void* to, CUdeviceptr from, std::size_t count) {
+    check(driver().cuMemcpyDtoHAsync(to, from, count, stream_.get()), "copying the picture");
   };
-  fetch(texels, scratch_.get(), format.texel_bytes());
+  fetch(texels, device_texels, format.texel_bytes());
   if (values) fetch(values, device_values, format.value_bytes);
-  check(cudaStreamSynchronize(stream_.get()), "copying the picture");
+  check(driver().cuStreamSynchronize(stream_.get()), "copying the picture");
 }
 
 }  // namespace texelscope::rendering

@@ -1,12 +1,12 @@
 // Writing a plane's texels and exact values, on the host or with CUDA. No Vulkan here.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <cstdint>
 #include <functional>
-#include <memory>
+#include <optional>
 
+#include "engine/core/tensor.h"
+#include "engine/cuda/device.h"
 #include "engine/cuda/module.h"
 #include "kernels/plane.h"
 
@@ -34,23 +34,25 @@ struct Export {
 class Import {
  public:
   /// `values` may have no bytes. Throws DeviceError.
-  Import(const Format& format, const Export& image, const Export& values, const Export& timeline);
+  Import(int ordinal, const Format& format, const Export& image, const Export& values,
+         const Export& timeline);
 
  private:
   friend class CudaWriter;
   // Destroyed from the last to the first: users before what they use.
-  std::shared_ptr<CUexternalSemaphore_st> timeline_;
-  std::shared_ptr<CUexternalMemory_st> image_memory_, values_memory_;
-  std::shared_ptr<cudaMipmappedArray> levels_;
-  std::shared_ptr<void> values_;
-  std::shared_ptr<cudaSurfaceObject_t> surface_;
+  cuda::Owned<CUexternalSemaphore> timeline_;
+  cuda::Owned<CUexternalMemory> image_memory_, values_memory_;
+  cuda::Owned<CUmipmappedArray> levels_;
+  cuda::Owned<CUdeviceptr> values_;
+  cuda::Owned<CUsurfObject> surface_;
 };
 
 /// Both ways of writing return when they are done, so Vulkan never waits for a signal that a
 /// failed kernel would not give, and the plane may be overwritten at once.
 class CudaWriter {
  public:
-  explicit CudaWriter(const std::string& architecture);
+  explicit CudaWriter(const cuda::DeviceInfo& device);
+  int ordinal() const { return ordinal_; }
 
   /// Waits for `value` on the timeline, and signals the next.
   void write_shared(const display::Plane& plane, const Format& format, const Import& to,
@@ -59,14 +61,14 @@ class CudaWriter {
                      char* values);
 
  private:
-  void launch(display::Plane plane, Format format, cudaSurfaceObject_t surface, void* texels,
-              void* values);
+  void launch(display::Plane plane, Format format, CUsurfObject surface, CUdeviceptr texels,
+              CUdeviceptr values);
 
-  cuda::Module module_;
-  const void* kernel_;
-  std::shared_ptr<CUstream_st> stream_;
-  std::shared_ptr<void> scratch_;
-  std::size_t scratch_bytes_ = 0;
+  int ordinal_;
+  std::optional<cuda::Module> module_;
+  CUfunction kernel_ = nullptr;
+  cuda::Owned<CUstream> stream_;
+  Tensor scratch_;
 };
 
 }  // namespace texelscope::rendering

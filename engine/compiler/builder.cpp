@@ -13,8 +13,8 @@ namespace texelscope::compiler {
 namespace {
 
 constexpr std::size_t max_instructions = 500'000;
-constexpr double narrow_limit = 0x1p31 - 0x1p22;  // leaves room for a loop's last stride
-constexpr std::uint64_t size_tag = 1;
+constexpr double narrow_limit = 0x1p31 - 0x1p22;            // leaves room for a loop's last stride
+constexpr std::uint64_t size_tag = std::uint64_t{1} << 63;  // past any place in a script
 
 }  // namespace
 
@@ -205,12 +205,12 @@ ValueId Builder::less(const Index& a, const Index& b) {
   return step(Op::less, DType::boolean, {value(a), value(b)});
 }
 
-ValueId Builder::size(std::int64_t number) {
+ValueId Builder::size(std::int64_t number, unsigned role) {
   if (index_type() == DType::int32 && std::abs(static_cast<double>(number)) >= narrow_limit) {
     throw NeedsWideIndex{};
   }
   return constant(graph::convert(Scalar::of(number), DType::int64, index_type()), index_type(),
-                  number >= -max_channels && number <= max_channels ? 0 : size_tag);
+                  number >= -max_channels && number <= max_channels ? 0 : size_tag + role);
 }
 
 ValueId Builder::value(const Index& index) {

@@ -59,8 +59,9 @@ class Builder {
   Index wrap(const Index& index, std::int64_t size);
   ValueId less(const Index& a, const Index& b);
 
-  /// A size, a stride or an offset. All but the smallest are arguments.
-  ValueId size(std::int64_t value);
+  /// A size, a stride or an offset. All but the smallest are arguments, and those of different
+  /// roles stay apart, so that the code is the same when they happen to be equal.
+  ValueId size(std::int64_t value, unsigned role = 0);
   ValueId value(const Index& index);
   /// The same, but never computed on the host, where functions of it could round differently.
   ValueId device_value(const Index& index);

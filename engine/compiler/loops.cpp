@@ -27,11 +27,26 @@ struct Nest {
   }
   std::int64_t extent(const std::vector<int>& of) const { return element_count(sizes(of)); }
 
+  // Whether a column's unrolled elements lie side by side in a buffer, and not in planes.
+  bool interleaved(const Buffer& buffer) const {
+    return unrolled < 0 || (unrolled + 1 == std::ssize(shape) &&
+                            (shape[unrolled] == 1 || buffer.strides[unrolled] == 1));
+  }
+
+  // Columns are stored one after another, so only an axis that goes on that way can join them.
+  bool continues_columns(int axis, const Buffer& buffer) const {
+    const auto width = unrolled >= 0 && interleaved(buffer) ? shape[unrolled] : 1;
+    return buffer.strides[axis] == width * extent(axes[column_loop]);
+  }
+
   // Gives the last of `from` to the columns, and the rest to `outer`.
-  void split(std::vector<int> from, Loop outer) {
+  void split(std::vector<int> from, Loop outer, const std::vector<const Buffer*>& written = {}) {
     auto& columns = axes[column_loop];
-    const int floor = unrolled + 1 == std::ssize(shape) ? -1 : unrolled;
-    while (!from.empty() && from.back() > floor && extent(columns) < enough_columns) {
+    const auto suits = [&](const Buffer* buffer) {
+      return continues_columns(from.back(), *buffer);
+    };
+    while (!from.empty() && extent(columns) < enough_columns &&
+           std::ranges::all_of(written, suits)) {
       columns.insert(columns.begin(), from.back());
       from.pop_back();
     }
@@ -39,7 +54,8 @@ struct Nest {
   }
 };
 
-Nest choose_loops(const Shape& shape, unsigned reduced_axes) {
+Nest choose_loops(const Shape& shape, unsigned reduced_axes,
+                  const std::vector<const Buffer*>& written = {}) {
   Nest nest{shape};
   const int rank = static_cast<int>(shape.size());
   if (rank > 0 && shape.back() <= max_channels) {
@@ -54,7 +70,7 @@ Nest choose_loops(const Shape& shape, unsigned reduced_axes) {
       (reduced_axes >> axis & 1 ? reduced : kept).push_back(axis);
   }
   if (!reduced_axes) {
-    nest.split(kept, row_loop);
+    nest.split(kept, row_loop, written);
   } else if (nest.extent(kept) >= enough_columns / 2 &&
              (kept.back() > reduced.back() || nest.extent(reduced) < enough_columns)) {
     nest.reduces = Reduces::rows;
@@ -69,14 +85,14 @@ Nest choose_loops(const Shape& shape, unsigned reduced_axes) {
 }
 
 void add_stores(Kernel& kernel, Builder& builder, const Nest& nest, Position position,
-                Result result) {
-  builder.size(element_count(nest.shape));
-  const bool planar = nest.unrolled >= 0 && nest.unrolled + 1 < std::ssize(nest.shape);
+                const Buffer& buffer, Result result) {
+  builder.size(buffer.extent());
+  const bool planar = !nest.interleaved(buffer);
   const auto values = result.values;
   for (std::size_t k = 0; k < (planar ? values.size() : 1); ++k) {
     if (nest.unrolled >= 0) position[nest.unrolled] = static_cast<std::int64_t>(k);
     for (const int axis : nest.axes[column_loop]) position[axis] = 0;
-    const Index base = flatten(position, nest.shape);
+    const Index base = offset_in(buffer, position);
     if (planar) result.values = {values[k]};
     result.base = builder.value(base);
     result.multiple = base.multiple();
@@ -84,15 +100,18 @@ void add_stores(Kernel& kernel, Builder& builder, const Nest& nest, Position pos
   }
 }
 
-Kernel build(const graph::Graph& graph, const std::vector<int>& buffers,
-             const std::vector<Target>& targets, DType index_type) {
+Kernel build(const graph::Graph& graph, const Stored& stored, const std::vector<Target>& targets,
+             DType index_type) {
   const graph::Node& first = graph[targets[0].node];
-  const bool reduces = is_long_reduction(graph, targets[0].node);
+  const bool reduces =
+      is_long_reduction(graph, targets[0].node) && stored.buffer_of[targets[0].node] < 0;
+  std::vector<const Buffer*> written;
+  for (const Target& target : targets) written.push_back(&stored.buffers[target.buffer]);
   const Nest nest = reduces ? choose_loops(graph[first.operands[0]].shape, first.index)
-                            : choose_loops(first.shape, 0);
+                            : choose_loops(first.shape, 0, written);
   Kernel kernel{.reduces = nest.reduces, .index_type = index_type};
   Builder builder(kernel);
-  Lowering lowering(graph, buffers, builder);
+  Lowering lowering(graph, stored, builder);
   builder.size(element_count(first.shape));
 
   Position position(nest.shape.size());
@@ -120,7 +139,7 @@ Kernel build(const graph::Graph& graph, const std::vector<int>& buffers,
       result.base = builder.size(0);
       kernel.results.push_back(std::move(result));
     } else {
-      add_stores(kernel, builder, nest, position, std::move(result));
+      add_stores(kernel, builder, nest, position, stored.buffers[target.buffer], std::move(result));
     }
   }
   builder.finish();
@@ -129,12 +148,12 @@ Kernel build(const graph::Graph& graph, const std::vector<int>& buffers,
 
 }  // namespace
 
-Kernel build_kernel(const graph::Graph& graph, const std::vector<int>& buffers,
+Kernel build_kernel(const graph::Graph& graph, const Stored& stored,
                     const std::vector<Target>& targets) {
   try {
-    return build(graph, buffers, targets, DType::int32);
+    return build(graph, stored, targets, DType::int32);
   } catch (const NeedsWideIndex&) {
-    return build(graph, buffers, targets, DType::int64);
+    return build(graph, stored, targets, DType::int64);
   }
 }
 

@@ -5,14 +5,20 @@
 
 namespace texelscope::compiler {
 
+/// What earlier kernels have written, and the inputs.
+struct Stored {
+  const std::vector<Buffer>& buffers;
+  std::vector<int> buffer_of;  // by node; -1 for one that must be computed
+};
+
 struct Target {
   graph::NodeId node;
   int buffer;
 };
 
 /// The targets have one shape; if they are long reductions, one operand shape and set of axes.
-/// `buffers` gives the buffer of each node that is already stored, else -1.
-Kernel build_kernel(const graph::Graph& graph, const std::vector<int>& buffers,
+/// A target that is stored already is copied.
+Kernel build_kernel(const graph::Graph& graph, const Stored& stored,
                     const std::vector<Target>& targets);
 
 }  // namespace texelscope::compiler

@@ -23,10 +23,11 @@ struct Strides {
   std::int64_t origin = 0;
 };
 
-Strides strides_of(const graph::Graph& graph, NodeId texture, NodeId storage) {
+Strides strides_of(const graph::Graph& graph, NodeId texture, NodeId storage,
+                   const Buffer& buffer) {
   std::vector<NodeId> views;
   for (NodeId id = texture; id != storage; id = graph[id].operands[0]) views.push_back(id);
-  Strides strides{dense_strides(graph[storage].shape)};
+  Strides strides{buffer.strides, buffer.origin};
   for (auto id = views.rbegin(); id != views.rend(); ++id) {
     const Node& view = graph[*id];
     Shape steps(view.shape.size());
@@ -41,6 +42,13 @@ Strides strides_of(const graph::Graph& graph, NodeId texture, NodeId storage) {
 }
 
 }  // namespace
+
+Index offset_in(const Buffer& buffer, const Position& position) {
+  Index offset = buffer.origin;
+  for (std::size_t axis = 0; axis < position.size(); ++axis)
+    offset = offset + position[axis] * buffer.strides[axis];
+  return offset;
+}
 
 Index flatten(const Position& position, const Shape& shape) {
   const auto strides = dense_strides(shape);
@@ -107,7 +115,7 @@ ValueId Lowering::element(NodeId id, const Position& position) {
 ValueId Lowering::lower(Request request) {
   const Node& node = graph_[request.node];
   const Position& position = positions_[request.position];
-  if (buffers_[request.node] >= 0) return load(request.node, position);
+  if (stored_.buffer_of[request.node] >= 0) return load(request.node, position);
   switch (node.kind) {
     case Kind::constant: {
       const auto place =
@@ -138,29 +146,50 @@ ValueId Lowering::lower(Request request) {
   }
 }
 
-ValueId Lowering::load(NodeId id, const Position& position) {
-  const Node& node = graph_[id];
-  builder_.size(element_count(node.shape));
-  Index offset = flatten(position, node.shape);
-  // All of a pixel's channels come in one load, which the other channels then share.
-  int count = 1;
-  int channel = 0;
-  if (!position.empty() && position.back().is_constant() && node.shape.back() <= max_channels) {
-    count = static_cast<int>(node.shape.back());
-    channel = static_cast<int>(position.back().offset);
-    offset = offset + -channel;
-  }
+ValueId Lowering::load_at(int buffer, Index offset, int count, int channel) {
   const auto step = builder_.split_column(offset);
   const ValueId all =
       builder_.add({.kind = Instruction::Kind::load,
-                    .type = graph::register_type(node.dtype),
+                    .type = graph::register_type(stored_.buffers[buffer].dtype),
                     .operands = {builder_.value(offset), builder_.size(step)},
-                    .index = buffers_[id],
+                    .index = buffer,
                     .count = count,
                     .step = step,
                     .multiple = offset.multiple(),
                     .varies = static_cast<std::uint8_t>(on_device | (step ? by_column : 0))});
   return builder_.component(all, channel);
+}
+
+ValueId Lowering::load(NodeId id, const Position& position) {
+  const DType type = graph_[id].dtype;
+  const int index = stored_.buffer_of[id];
+  const Buffer& buffer = stored_.buffers[index];
+  builder_.size(buffer.extent());
+  const Index offset = offset_in(buffer, position);
+  if (buffer.dtype == type) {
+    // All of a pixel's channels come in one load, which the other channels then share.
+    const bool together = !position.empty() && position.back().is_constant() &&
+                          buffer.shape.back() <= max_channels && buffer.strides.back() == 1;
+    if (!together) return load_at(index, offset, 1, 0);
+    const auto channel = static_cast<int>(position.back().offset);
+    return load_at(index, offset + -channel, static_cast<int>(buffer.shape.back()), channel);
+  }
+
+  // A misaligned element is put together from its bytes.
+  const auto size = static_cast<int>(size_of(type));
+  const DType word = size == 8 ? DType::uint64 : size == 4 ? DType::uint32 : DType::int32;
+  const int together = std::min(size, max_channels);
+  ValueId bits = builder_.constant({}, word);
+  for (int k = 0; k < size; ++k) {
+    const ValueId byte = load_at(index, offset + (k - k % together), together, k % together);
+    const ValueId shifted =
+        builder_.operation(Op::left_shift, word, word,
+                           {builder_.operation(Op::cast, DType::uint8, word, {byte}),
+                            builder_.constant(graph::from_double(8 * k, word), word)});
+    bits = builder_.operation(Op::bitwise_or, word, word, {bits, shifted});
+  }
+  if (!is_float(type)) return builder_.operation(Op::cast, word, type, {bits});
+  return builder_.operation(Op::float_of_bits, word, graph::register_type(type), {bits});
 }
 
 ValueId Lowering::view(Request request) {
@@ -259,8 +288,9 @@ ValueId Lowering::sample(Request request) {
   const NodeId texture = node.operands[graph::sample_texture];
   const NodeId storage = texture_storage(graph_, texture);
   const Shape& shape = graph_[texture].shape;
-  const auto [steps, first] = strides_of(graph_, texture, storage);
-  builder_.size(element_count(graph_[storage].shape));
+  const int buffer = stored_.buffer_of[storage];
+  const auto [steps, first] = strides_of(graph_, texture, storage, stored_.buffers[buffer]);
+  builder_.size(stored_.buffers[buffer].extent());
 
   // Channels are fetched four at a time, unless each has coordinates of its own.
   const auto channels = spec.channel_axis < 0 ? 1 : shape[spec.channel_axis];
@@ -283,7 +313,7 @@ ValueId Lowering::sample(Request request) {
     origin = origin + position[0] * steps[spec.batch_axis];
   Instruction instruction{.kind = Instruction::Kind::sample,
                           .type = graph::register_type(node.dtype),
-                          .index = buffers_[storage],
+                          .index = buffer,
                           .count = count,
                           .multiple = origin.multiple(),
                           .sampler = spec.sampler,
@@ -293,9 +323,12 @@ ValueId Lowering::sample(Request request) {
   operands = {builder_.value(origin), builder_.size(channel_stride),
               need(node.operands[graph::sample_cubic_a], Position{})};
   const auto axes = std::span(spec.axes).first(spec.sampler.dimensions);
-  for (const int axis : axes) operands.push_back(builder_.size(shape[axis]));
+  const auto role = [&](int axis, bool stride) {
+    return 1 + 2 * (buffer * max_rank + axis) + stride;
+  };
+  for (const int axis : axes) operands.push_back(builder_.size(shape[axis], role(axis, false)));
   for (const int axis : axes) {
-    operands.push_back(builder_.size(steps[axis]));
+    operands.push_back(builder_.size(steps[axis], role(axis, true)));
     instruction.multiple = std::gcd(instruction.multiple, steps[axis]);
   }
   const NodeId border = node.operands[graph::sample_border];

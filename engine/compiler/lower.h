@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "engine/compiler/builder.h"
+#include "engine/compiler/loops.h"
 
 namespace texelscope::compiler {
 
@@ -14,9 +15,8 @@ using Position = std::vector<Index>;
 
 class Lowering {
  public:
-  /// `buffers` gives each node's buffer, if it is to be read from one, else -1.
-  Lowering(const graph::Graph& graph, const std::vector<int>& buffers, Builder& builder)
-      : graph_(graph), buffers_(buffers), builder_(builder) {}
+  Lowering(const graph::Graph& graph, const Stored& stored, Builder& builder)
+      : graph_(graph), stored_(stored), builder_(builder) {}
 
   ValueId element(graph::NodeId id, const Position& position);
 
@@ -36,6 +36,7 @@ class Lowering {
 
   ValueId lower(Request request);
   ValueId load(graph::NodeId id, const Position& position);
+  ValueId load_at(int buffer, Index offset, int count, int channel);
   ValueId view(Request request);
   ValueId concat(Request request);
   ValueId update(Request request);
@@ -43,7 +44,7 @@ class Lowering {
   ValueId sample(Request request);
 
   const graph::Graph& graph_;
-  const std::vector<int>& buffers_;
+  const Stored& stored_;
   Builder& builder_;
   std::map<Position, int> position_ids_;
   std::deque<Position> positions_;
@@ -51,6 +52,8 @@ class Lowering {
   std::vector<Request> missing_;
 };
 
+/// The offset of a position in a buffer.
+Index offset_in(const Buffer& buffer, const Position& position);
 /// The row-major number of a position.
 Index flatten(const Position& position, const Shape& shape);
 /// The position of element `flat`.

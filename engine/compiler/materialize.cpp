@@ -162,7 +162,8 @@ std::vector<int> levels_of(const Graph& graph, const std::vector<bool>& stored) 
   return levels;
 }
 
-std::vector<bool> materialize(const Graph& graph, const std::vector<NodeId>& roots) {
+std::vector<bool> materialize(const Graph& graph, const std::vector<NodeId>& roots,
+                              const std::vector<bool>& misaligned) {
   const auto needed = graph.reachable(roots);
   std::vector<bool> stored(graph.size());
   for (const auto root : roots) stored[root] = true;
@@ -171,7 +172,7 @@ std::vector<bool> materialize(const Graph& graph, const std::vector<NodeId>& roo
     if (is_long_reduction(graph, id)) stored[id] = true;
     if (graph[id].kind != Kind::sample) continue;
     const NodeId texture = texture_storage(graph, graph[id].operands[graph::sample_texture]);
-    if (graph[texture].kind != Kind::input) stored[texture] = true;
+    if (graph[texture].kind != Kind::input || misaligned[texture]) stored[texture] = true;
   }
   // A costly array that is looked up all over is stored, however short its axes are.
   const auto fused_costs = costs_of(graph, stored);

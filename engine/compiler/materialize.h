@@ -8,7 +8,9 @@
 namespace texelscope::compiler {
 
 /// Roots, long reductions, computed textures, and whatever would cost more to compute again.
-std::vector<bool> materialize(const graph::Graph& graph, const std::vector<graph::NodeId>& roots);
+/// Samplers read whole elements, so a sampled input that is `misaligned` is among them too.
+std::vector<bool> materialize(const graph::Graph& graph, const std::vector<graph::NodeId>& roots,
+                              const std::vector<bool>& misaligned);
 
 /// The array that a sample reads: `texture`, or what it is a plain strided view of.
 graph::NodeId texture_storage(const graph::Graph& graph, graph::NodeId texture);

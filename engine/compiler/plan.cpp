@@ -6,10 +6,11 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
+#include "engine/compiler/group.h"
 #include "engine/compiler/loops.h"
 #include "engine/compiler/materialize.h"
+#include "engine/compiler/share_memory.h"
 
 namespace texelscope::compiler {
 namespace {
@@ -17,11 +18,6 @@ namespace {
 using graph::Graph;
 using graph::Kind;
 using graph::NodeId;
-
-constexpr std::size_t most_targets = 16;
-constexpr std::size_t most_kernels = 10'000;
-// Below this, intermediates keep their own memory, so that an unchanged kernel can be skipped.
-constexpr double sharing_threshold = 1 << 30;
 
 // A root that only renames a reduction's axes can be that reduction's buffer.
 NodeId without_reshape(const Graph& graph, NodeId root) {
@@ -40,56 +36,23 @@ NodeId without_reshape(const Graph& graph, NodeId root) {
   return before == after ? node.operands[0] : root;
 }
 
-// Arrays that loop alike, and do not wait for each other, share a kernel and so their work.
-std::vector<std::vector<NodeId>> group(const Graph& graph, const std::vector<bool>& stored) {
-  const auto levels = levels_of(graph, stored);
-  std::map<std::tuple<int, Shape, int>, std::vector<NodeId>> alike;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (!stored[id]) continue;
-    const graph::Node& node = graph[id];
-    const bool reduces = is_long_reduction(graph, id);
-    alike[{levels[id], graph[reduces ? node.operands[0] : id].shape, reduces ? node.index : 0}]
-        .push_back(id);
+Buffer buffer_for(const Graph& graph, NodeId id, const Placement& placement = {}) {
+  Buffer buffer{graph.origin(id).name, graph[id].shape, graph[id].dtype};
+  buffer.alignment = placement.alignment;
+  auto item = static_cast<std::int64_t>(size_of(buffer.dtype));
+  Shape bytes = placement.strides;
+  for (std::size_t axis = 0; axis < buffer.shape.size() && placement.strides.empty(); ++axis)
+    bytes.push_back(buffer.strides[axis] * item);
+  const auto misaligned = [&](std::int64_t number) { return number % item != 0; };
+  if (misaligned(placement.alignment) || std::ranges::any_of(bytes, misaligned)) {
+    buffer.dtype = DType::uint8;
+    item = 1;
   }
-  std::vector<std::vector<NodeId>> groups;
-  for (const auto& entry : alike) {
-    for (std::size_t i = 0; i < entry.second.size(); ++i) {
-      if (i % most_targets == 0) groups.emplace_back();
-      groups.back().push_back(entry.second[i]);
-    }
+  for (std::size_t axis = 0; axis < bytes.size(); ++axis) {
+    buffer.strides[axis] = bytes[axis] / item;
+    if (bytes[axis] < 0) buffer.origin -= buffer.strides[axis] * (buffer.shape[axis] - 1);
   }
-  if (groups.size() > most_kernels) {
-    throw Error(fmt::format("the script needs more than {} kernels", most_kernels),
-                "use fewer loop iterations");
-  }
-  return groups;
-}
-
-void share_memory(Plan& plan) {
-  std::vector<bool> scratch(plan.buffers.size());
-  double total = 0;
-  for (std::size_t i = 0; i < scratch.size(); ++i) {
-    scratch[i] = !plan.buffers[i].source && !std::ranges::contains(plan.outputs, i);
-    if (scratch[i]) total += static_cast<double>(plan.buffers[i].bytes());
-  }
-  if (total < sharing_threshold) return;
-  std::vector<std::size_t> last_read(plan.buffers.size());
-  for (std::size_t k = 0; k < plan.kernels.size(); ++k) {
-    for (const int buffer : plan.kernels[k].reads) last_read[buffer] = k;
-  }
-  std::multimap<std::size_t, int> free;
-  for (std::size_t k = 0; k < plan.kernels.size(); ++k) {
-    for (const auto& result : plan.kernels[k].results) {
-      Buffer& buffer = plan.buffers[result.buffer];
-      const auto fitting = free.find(buffer.bytes());
-      if (buffer.shares < 0 && fitting != free.end())
-        buffer.shares = free.extract(fitting).mapped();
-    }
-    for (const int buffer : plan.kernels[k].reads) {
-      if (scratch[buffer] && last_read[buffer] == k)
-        free.emplace(plan.buffers[buffer].bytes(), buffer);
-    }
-  }
+  return buffer;
 }
 
 std::string to_string(const Instruction& instruction) {
@@ -111,35 +74,65 @@ std::string to_string(const Instruction& instruction) {
 
 }  // namespace
 
-Plan make_plan(const Graph& graph, const std::vector<NodeId>& roots) {
-  std::vector<NodeId> computed;
-  for (const auto root : roots) {
-    if (element_count(graph[root].shape) > 0) computed.push_back(without_reshape(graph, root));
-  }
+std::int64_t Buffer::extent() const {
+  std::int64_t last = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    last += std::abs(strides[axis]) * (shape[axis] - 1);
+  return last + 1;
+}
+
+Plan make_plan(const Graph& graph, const std::vector<NodeId>& roots, const Placements& placements) {
   Plan plan;
-  const auto add_buffer = [&](NodeId id) {
-    plan.buffers.push_back({graph.origin(id).name, graph[id].shape, graph[id].dtype});
+  const auto add_buffer = [&](NodeId id, const Placement& placement) {
+    plan.buffers.push_back(buffer_for(graph, id, placement));
     return static_cast<int>(plan.buffers.size() - 1);
   };
-  std::vector<int> buffers(graph.size(), -1);
+  const auto placement_of_output = [&](std::size_t i) {
+    return i < placements.outputs.size() ? placements.outputs[i] : Placement{};
+  };
+
+  // A kernel writes straight into an output, unless another output has that node, or it is a
+  // reduction, whose results are dense. Such outputs are copied at the end.
+  std::vector<NodeId> computed;
+  std::map<NodeId, std::size_t> output_of;
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    if (element_count(graph[roots[i]].shape) == 0) continue;
+    const NodeId id = computed.emplace_back(without_reshape(graph, roots[i]));
+    if (!is_long_reduction(graph, id) || placement_of_output(i).strides.empty())
+      output_of.emplace(id, i);
+  }
+
+  Stored stored{plan.buffers, std::vector<int>(graph.size(), -1)};
+  std::vector<bool> misaligned(graph.size());
   const auto needed = graph.reachable(computed);
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (!needed[id] || graph[id].kind != Kind::input) continue;
-    buffers[id] = add_buffer(id);
-    plan.buffers.back().source = graph.source(id);
+    const graph::Source& source = graph.source(id);
+    const auto given = placements.inputs.find(source.name);
+    const bool placed = !source.constant && given != placements.inputs.end();
+    stored.buffer_of[id] = add_buffer(id, placed ? given->second : Placement{});
+    plan.buffers.back().source = source;
+    misaligned[id] = plan.buffers.back().dtype != graph[id].dtype;
   }
-  std::map<NodeId, int> written;
-  for (const auto& nodes : group(graph, materialize(graph, computed))) {
+
+  plan.outputs.assign(roots.size(), -1);
+  for (const auto& nodes : group(graph, materialize(graph, computed, misaligned))) {
     std::vector<Target> targets;
-    for (const auto id : nodes) targets.push_back({id, written[id] = add_buffer(id)});
-    plan.kernels.push_back(build_kernel(graph, buffers, targets));
-    for (const auto& [id, buffer] : targets) {
-      if (buffers[id] < 0) buffers[id] = buffer;
+    for (const NodeId id : nodes) {
+      const auto output = output_of.find(id);
+      const bool is_output = output != output_of.end();
+      targets.push_back(
+          {id, add_buffer(id, is_output ? placement_of_output(output->second) : Placement{})});
+      if (is_output) plan.outputs[output->second] = targets.back().buffer;
     }
+    plan.kernels.push_back(build_kernel(graph, stored, targets));
+    for (const auto& [id, buffer] : targets) stored.buffer_of[id] = buffer;
   }
-  for (const auto root : roots) {
-    const bool empty = element_count(graph[root].shape) == 0;
-    plan.outputs.push_back(empty ? add_buffer(root) : written.at(without_reshape(graph, root)));
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    if (plan.outputs[i] >= 0) continue;
+    plan.outputs[i] = add_buffer(roots[i], placement_of_output(i));
+    if (element_count(graph[roots[i]].shape) > 0)
+      plan.kernels.push_back(build_kernel(graph, stored, {{roots[i], plan.outputs[i]}}));
   }
   share_memory(plan);
   return plan;

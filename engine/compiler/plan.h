@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/compiler/placement.h"
 #include "engine/graph/graph.h"
 
 namespace texelscope::compiler {
@@ -95,18 +96,27 @@ struct Buffer {
   DType dtype = DType::float32;
   std::optional<graph::Source> source;  // of an input
   int shares = -1;  // an earlier buffer, no longer needed, whose memory it takes
+  /// Offsets count elements from its lowest address. Only a caller's tensors are not dense.
+  /// One whose elements are misaligned is a buffer of uint8, with each element's first byte.
+  Shape strides = dense_strides(shape);
+  std::int64_t origin = 0;  // the offset of its first element
+  int alignment = widest_access;
 
+  /// One more than its greatest offset.
+  std::int64_t extent() const;
   std::size_t bytes() const { return element_count(shape) * size_of(dtype); }
 };
 
 struct Plan {
-  std::vector<Buffer> buffers;  // all dense
+  std::vector<Buffer> buffers;
   std::vector<Kernel> kernels;  // in the order in which they run
-  std::vector<int> outputs;     // a buffer for each root, with as many elements
+  std::vector<int> outputs;     // a buffer of its own for each root, with as many elements
 };
 
-/// Runs the passes: materialise, group, lower, and share memory. Throws Error.
-Plan make_plan(const graph::Graph& graph, const std::vector<graph::NodeId>& roots);
+/// Runs the passes: materialise, group, lower, and share memory. The outputs' elements must be
+/// aligned. Throws Error.
+Plan make_plan(const graph::Graph& graph, const std::vector<graph::NodeId>& roots,
+               const Placements& placements = {});
 
 /// Fills `values`, by instruction, for those that depend on no loop and no buffer.
 void evaluate_on_host(const Kernel& kernel, std::span<const double> arguments,

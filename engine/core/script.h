@@ -45,6 +45,8 @@ struct ScriptOptions {
   SamplerOptions defaults = {};   // in place of the built-in defaults
   SamplerOptions overrides = {};  // in place of whatever the script says, in every `sample`
   Loader loader = {};             // io::load unless given
+  /// Which of `tensors` are bfloat16, handed over as uint16. The script sees float32.
+  std::vector<std::string> bfloat16 = {};
 };
 
 /// A `param(...)` call.

@@ -114,12 +114,20 @@ Tensor::Tensor(Requirements needs, std::shared_ptr<Storage> storage)
 
 bool Tensor::is_dense() const {
   if (size() == 0) return true;
-  const auto dense = dense_strides(shape());
-  const auto item = static_cast<std::int64_t>(size_of(dtype()));
-  for (int axis = 0; axis < rank(); ++axis) {
-    if (shape()[axis] > 1 && strides()[axis] != dense[axis] * item) return false;
+  auto dense = static_cast<std::int64_t>(size_of(dtype()));
+  for (int axis = rank(); axis-- > 0; dense *= shape()[axis]) {
+    if (shape()[axis] > 1 && strides()[axis] != dense) return false;
   }
   return true;
+}
+
+std::pair<std::ptrdiff_t, std::ptrdiff_t> Tensor::reach() const {
+  if (size() == 0) return {0, 0};
+  std::ptrdiff_t low = 0;
+  auto high = static_cast<std::ptrdiff_t>(size_of(dtype()));
+  for (int axis = 0; axis < rank(); ++axis)
+    (strides()[axis] < 0 ? low : high) += strides()[axis] * (shape()[axis] - 1);
+  return {low, high};
 }
 
 std::ptrdiff_t Tensor::offset_of(const Shape& index) const {
@@ -147,27 +155,25 @@ void Tensor::set(const Shape& index, double value) {
   if (device() != Device::cpu) {
     throw Error("this tensor is on the GPU and cannot be written here", "call to_host() first");
   }
+  if (!writable()) throw Error("this tensor is read-only");
   write_element(dtype(), data() + offset_of(index), value);
 }
 
 Tensor Tensor::to_host() const {
   const bool dense = is_dense();
-  if (dense && device() == Device::cpu) return *this;
+  const bool here = device() == Device::cpu && data();
+  if (dense && here) return *this;
   Tensor copy(shape(), layout(), dtype());
   if (copy.size() == 0) return copy;
   if (dense) {
     storage_->read(0, copy.bytes(), copy.data());
-  } else if (device() == Device::cpu) {
+  } else if (here) {
     gather(needs_, 0, data(), copy.data());
   } else {
-    std::int64_t low = 0;
-    auto high = static_cast<std::int64_t>(size_of(dtype()));
-    for (int axis = 0; axis < rank(); ++axis) {
-      (strides()[axis] < 0 ? low : high) += strides()[axis] * (shape()[axis] - 1);
-    }
-    const Tensor reach({high - low}, "", DType::uint8);
-    storage_->read(low, reach.bytes(), reach.data());
-    gather(needs_, 0, reach.data() - low, copy.data());
+    const auto [low, high] = reach();
+    const Tensor all({high - low}, "", DType::uint8);
+    storage_->read(low, all.bytes(), all.data());
+    gather(needs_, 0, all.data() - low, copy.data());
   }
   return copy;
 }

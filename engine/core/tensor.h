@@ -5,6 +5,7 @@
 #include <iosfwd>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "dtype.h"
 #include "shape.h"
@@ -26,6 +27,17 @@ class Storage {
   virtual std::byte* data() const = 0;
   /// Copies bytes to the host, from wherever they are.
   virtual void read(std::ptrdiff_t offset, std::size_t bytes, void* to) const = 0;
+  /// The CUDA device's number; 0 on the host.
+  virtual int ordinal() const { return 0; }
+  virtual bool writable() const { return true; }
+};
+
+/// Where memory that is not ours is, and on what terms.
+struct Whereabouts {
+  Device device = Device::cpu;
+  int ordinal = 0;
+  bool writable = true;
+  std::shared_ptr<void> owner = {};  // kept for as long as a tensor uses the memory
 };
 
 struct Alignment {
@@ -72,8 +84,13 @@ class Tensor {
   std::int64_t size() const { return element_count(needs_.shape); }
   std::size_t bytes() const { return needs_.bytes; }
   Device device() const { return storage_->device(); }
+  /// The CUDA device's number; 0 on the host.
+  int ordinal() const { return storage_->ordinal(); }
+  bool writable() const { return storage_->writable(); }
   const std::shared_ptr<Storage>& storage() const { return storage_; }
   bool is_dense() const;
+  /// The half-open range of bytes in which its elements lie, counted from the first element.
+  std::pair<std::ptrdiff_t, std::ptrdiff_t> reach() const;
 
   /// The first element's address on `device()`.
   template <class T = std::byte>
@@ -85,7 +102,7 @@ class Tensor {
   double at(const Shape& index) const;
   /// The same element, exactly, as NumPy prints it.
   std::string text_at(const Shape& index) const;
-  /// Writes one element of a host tensor.
+  /// Writes one element of a writable host tensor.
   void set(const Shape& index, double value);
 
   /// Dense and on the host: this tensor if it is already, else a copy.

@@ -2,59 +2,43 @@
 #include "engine/cpu/backend.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <chrono>
 #include <cstring>
 
+#include "engine/cpu/pool.h"
 #include "engine/cpu/runner.h"
+#include "engine/cpu/threads.h"
 
 namespace texelscope::cpu {
 namespace {
 
-template <class Work>
-double milliseconds(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
 class Executable final : public compiler::Executable {
  public:
-  Executable(const compiler::Plan& plan, std::span<const Tensor> buffers, tbb::task_arena& arena)
-      : arena_(arena) {
-    std::size_t bytes = 0;
-    for (const auto& kernel : plan.kernels) {
-      bytes = std::max(bytes, runners_.emplace_back(kernel, plan, buffers).frame_bytes());
-    }
-    frames_ = Tensor(requirements({arena.max_concurrency() + 1, static_cast<std::int64_t>(bytes)},
-                                  "", DType::uint8, {.row = 4096}));
+  explicit Executable(const compiler::Plan& plan) {
+    for (const auto& kernel : plan.kernels)
+      scratch_bytes_ =
+          std::max(scratch_bytes_, runners_.emplace_back(kernel, plan).scratch_bytes());
   }
 
-  double run(std::span<const compiler::Launch> launches, const std::stop_token& stop) override {
-    return milliseconds([&] {
-      for (const auto& launch : launches) {
-        arena_.execute([&] { runners_[launch.kernel].run(launch.values, frames_, stop); });
-      }
-    });
+  std::size_t scratch_bytes() const override { return scratch_bytes_; }
+
+  void run(std::span<const compiler::Launch> launches, const compiler::Memory& memory,
+           compiler::Stream, const std::stop_token& stop) override {
+    for (const auto& [kernel, values] : launches) runners_[kernel].run(values, memory, stop);
   }
 
  private:
-  tbb::task_arena& arena_;
   std::vector<Runner> runners_;
-  Tensor frames_;  // a row for each thread
+  std::size_t scratch_bytes_ = 0;
 };
 
 class Backend final : public compiler::Backend {
  public:
-  Backend() { arena_.initialize(); }
-
   Device device() const override { return Device::cpu; }
 
   std::string name() const override {
-    const int threads = arena_.max_concurrency();
+    const int threads = thread_count();
     const std::string_view set = instruction_set();
     return fmt::format("CPU ({}, {} thread{})", set == "AVX3" ? "AVX-512" : set, threads,
                        threads == 1 ? "" : "s");
@@ -70,30 +54,37 @@ class Backend final : public compiler::Backend {
 
   Tensor allocate(const Shape& shape, DType dtype) override { return {shape, "", dtype}; }
 
-  Tensor upload(const graph::Source& source) override { return source.tensor.to_host(); }
+  std::shared_ptr<Storage> take_from_pool(std::size_t bytes, compiler::Stream) override {
+    return pool_.take(bytes);
+  }
+
+  Tensor upload(const Tensor& tensor) override { return tensor.to_host(); }
 
   void precompile(const compiler::Plan&, const std::stop_token&) override {}
 
   std::unique_ptr<compiler::Executable> load(const compiler::Plan& plan,
-                                             std::span<const Tensor> buffers,
                                              const std::stop_token&) override {
-    return std::make_unique<Executable>(plan, buffers, arena_);
+    return std::make_unique<Executable>(plan);
   }
 
-  double copy(const Tensor& from, const Tensor& to) override {
-    const auto part = [&](const tbb::blocked_range<std::size_t>& range) {
-      std::memcpy(to.data() + range.begin(), from.data() + range.begin(), range.size());
-    };
-    return milliseconds([&] {
-      arena_.execute([&] {
-        tbb::parallel_for(tbb::blocked_range<std::size_t>(0, from.bytes(), 1 << 16), part,
-                          tbb::static_partitioner());
-      });
+  double timed(const std::function<void(compiler::Stream)>& work) override {
+    const auto start = std::chrono::steady_clock::now();
+    work(nullptr);
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
+  }
+
+  void copy(const Tensor& from, const Tensor& to, compiler::Stream) override {
+    const auto bytes = static_cast<std::int64_t>(from.bytes());
+    const auto parts = std::min<std::int64_t>(thread_count(), compiler::divide_up(bytes, 1 << 16));
+    share_out(parts, [&](std::int64_t first, std::int64_t end) {
+      const auto begin = bytes * first / parts;
+      std::memcpy(to.data() + begin, from.data() + begin, bytes * end / parts - begin);
     });
   }
 
  private:
-  tbb::task_arena arena_;
+  Pool pool_;
 };
 
 }  // namespace

@@ -32,15 +32,14 @@ void Machine::sample(const Step& step, int lanes) const {
   const auto number = [&](compiler::ValueId id) {
     return as_index(host_values[id], kernel.index_type);
   };
-  const Tensor& texture = buffers[instruction.index];
   const auto cubic_a = first_lane(frame + step.in[1], kernel.instructions[operands.cubic_a].type);
   SampleBlock block{.sampler = instruction.sampler,
-                    .stored = texture.dtype(),
+                    .stored = buffers[instruction.index].dtype,
                     .result = instruction.type,
                     .coordinate = kernel.instructions[operands.coordinates[0]].type,
                     .index_type = kernel.index_type,
                     .channels = instruction.count,
-                    .data = texture.data(),
+                    .data = addresses[instruction.index],
                     .channel_stride = number(operands.channel_stride),
                     .cubic_a = kernel.instructions[operands.cubic_a].type == DType::float64
                                    ? cubic_a.as<double>()
@@ -60,10 +59,9 @@ void Machine::sample(const Step& step, int lanes) const {
   step.sample(block, lanes);
 }
 
-void Machine::expect(const std::byte* last, std::size_t bytes, const Tensor& buffer) {
-  if (bytes < 256 || static_cast<std::size_t>(last - buffer.data()) + 2 * bytes > buffer.bytes())
-    return;
-  ahead[next_ahead++ % ahead.size()] = {last + bytes, bytes};
+void Machine::expect(const std::byte* last, std::size_t bytes) {
+  // It may pass the buffer's end, which is no fault for a prefetch.
+  if (bytes >= 256) ahead[next_ahead++ % ahead.size()] = {last + bytes, bytes};
 }
 
 void Machine::prefetch() {
@@ -88,26 +86,26 @@ void Machine::run(const std::vector<Step>& steps, int lanes) {
       step.sine_and_cosine(out, frame + step.out[1], frame + step.in[0], lanes);
     } else if (step.kind == Kind::load || step.kind == Kind::gather) {
       const auto& load = kernel.instructions[step.source];
-      const Tensor& buffer = buffers[load.index];
+      const std::byte* buffer = addresses[load.index];
       void* const planes[] = {out, frame + step.out[1], frame + step.out[2], frame + step.out[3]};
       if (step.kind == Kind::gather) {
-        step.transfer.gather(planes, buffer.data(), frame + step.in[0], lanes);
+        step.transfer.gather(planes, buffer, frame + step.in[0], lanes);
       } else {
         const auto offset = index_in(step.in[0]) + column * load.step;
-        const auto item = size_of(buffer.dtype());
-        const std::byte* from = buffer.data() + offset * item;
+        const auto item = size_of(buffers[load.index].dtype);
+        const std::byte* from = buffer + offset * item;
         step.transfer.load(planes, from, load.step, lanes);
-        if (load.step == load.count) expect(from, lanes * load.count * item, buffer);
+        if (load.step == load.count) expect(from, lanes * load.count * item);
       }
     } else if (step.kind == Kind::store) {
       const auto count = std::ssize(step.in) - 1;
       const void* planes[compiler::max_channels];
       for (int c = 0; c < count; ++c) planes[c] = frame + step.in[c];
       const auto offset = index_in(step.in.back()) + column * count;
-      const Tensor& buffer = buffers[kernel.results[step.source].buffer];
-      std::byte* to = buffer.data() + offset * size_of(step.type);
+      std::byte* buffer = addresses[kernel.results[step.source].buffer];
+      std::byte* to = buffer + offset * size_of(step.type);
       step.transfer.store(to, planes, lanes);
-      expect(to, lanes * count * size_of(step.type), buffer);
+      expect(to, lanes * count * size_of(step.type));
     } else if (step.kind == Kind::sample) {
       sample(step, lanes);
     } else if (step.kind == Kind::accumulate) {

@@ -7,7 +7,8 @@ namespace texelscope::cpu {
 
 struct Machine {
   const compiler::Kernel& kernel;
-  std::span<const Tensor> buffers;
+  std::span<const compiler::Buffer> buffers;
+  std::span<std::byte* const> addresses;  // of the buffers
   std::span<const graph::Scalar> host_values;
   std::byte* frame;
   std::array<std::int64_t, 3> at = {};  // by Loop; the column is a block's first
@@ -20,7 +21,7 @@ struct Machine {
   void run(const std::vector<Step>& steps, int lanes);
 
  private:
-  void expect(const std::byte* last, std::size_t bytes, const Tensor& buffer);
+  void expect(const std::byte* last, std::size_t bytes);
   void prefetch();
   std::int64_t index_in(Register held) const;
   void sample(const Step& step, int lanes) const;

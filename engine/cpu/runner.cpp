@@ -1,11 +1,10 @@
 // Tiling, threads, and the fixed order in which a reduction's parts are combined.
 #include "engine/cpu/runner.h"
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <cstring>
+
+#include "engine/cpu/threads.h"
 
 namespace texelscope::cpu {
 namespace {
@@ -32,11 +31,20 @@ void fold(Accumulate accumulate, std::byte* data, std::int64_t count, std::int64
   }
 }
 
+// This thread's registers. A tile waits for nothing, so no other can start while they are in use.
+std::byte* frame_of(std::size_t bytes) {
+  thread_local Tensor frame;
+  if (frame.bytes() < bytes) {
+    frame =
+        Tensor(requirements({static_cast<std::int64_t>(bytes)}, "", DType::uint8, {.base = 4096}));
+  }
+  return frame.data();
+}
+
 }  // namespace
 
-Runner::Runner(const compiler::Kernel& kernel, const compiler::Plan& plan,
-               std::span<const Tensor> buffers)
-    : kernel_(kernel), buffers_(buffers), tape_(make_tape(kernel, plan.buffers)) {
+Runner::Runner(const compiler::Kernel& kernel, const compiler::Plan& plan)
+    : kernel_(kernel), buffers_(plan.buffers), tape_(make_tape(kernel, plan.buffers)) {
   const auto [slabs, rows, columns] = kernel.extent;
   // Squarer tiles keep a rotated texture's rows in cache; long kernels get small ones, to share
   // out.
@@ -53,19 +61,22 @@ Runner::Runner(const compiler::Kernel& kernel, const compiler::Plan& plan,
   if (kernel.reduces == Reduces::nothing) return;
 
   parts_ = tiles_down_ * (kernel.reduces == Reduces::rows ? 1 : tiles_across_);
-  for (const auto& result : kernel.results) {
-    const Tensor& out = buffers[result.buffer];
-    partials_.push_back(parts_ == 1 ? out : Tensor({parts_, out.size()}, "", out.dtype()));
-  }
+  for (const auto& result : kernel.results)
+    partials_.push_back(scratch_.place(parts_ == 1 ? 0 : parts_ * buffers_[result.buffer].bytes()));
 }
 
-void Runner::keep_totals(const Machine& machine, std::int64_t part, std::int64_t element,
-                         int lanes) const {
+std::byte* Runner::partials(const compiler::Memory& memory, std::size_t result) const {
+  return parts_ == 1 ? memory.buffers[kernel_.results[result].buffer]
+                     : memory.scratch + partials_[result];
+}
+
+void Runner::keep_totals(const Machine& machine, const compiler::Memory& memory, std::int64_t part,
+                         std::int64_t element, int lanes) const {
   const auto elements = kernel_.extent[slab_loop] *
                         (kernel_.reduces == Reduces::rows ? kernel_.extent[column_loop] : 1);
   for (std::size_t index = 0; index < partials_.size(); ++index) {
     const auto& totals = tape_.totals[index];
-    const DType type = partials_[index].dtype();
+    const DType type = buffers_[kernel_.results[index].buffer].dtype;
     const void* planes[compiler::max_channels];
     for (std::size_t c = 0; c < totals.size(); ++c) {
       planes[c] = machine.frame + totals[c];
@@ -74,13 +85,13 @@ void Runner::keep_totals(const Machine& machine, std::int64_t part, std::int64_t
            1, size_of(type));
     }
     std::byte* to =
-        partials_[index].data() + (part * elements + element) * totals.size() * size_of(type);
+        partials(memory, index) + (part * elements + element) * totals.size() * size_of(type);
     find_transfer(type, static_cast<int>(totals.size()), kernel_.index_type)
         .store(to, planes, kernel_.reduces == Reduces::rows ? lanes : 1);
   }
 }
 
-void Runner::run_tile(Machine& machine, std::int64_t tile) const {
+void Runner::run_tile(Machine& machine, const compiler::Memory& memory, std::int64_t tile) const {
   const auto [slabs, rows, columns] = kernel_.extent;
   const auto across = tile % tiles_across_;
   const auto down = tile / tiles_across_ % tiles_down_;
@@ -92,7 +103,7 @@ void Runner::run_tile(Machine& machine, std::int64_t tile) const {
   };
 
   for (std::size_t index = 0; index < partials_.size(); ++index) {
-    const DType type = partials_[index].dtype();
+    const DType type = buffers_[kernel_.results[index].buffer].dtype;
     const auto identity = graph::identity_of(kernel_.results[index].combine, type);
     for (const Register total : tape_.totals[index])
       fill(machine.frame + total, identity.bits, type, lanes_from(left));
@@ -105,35 +116,32 @@ void Runner::run_tile(Machine& machine, std::int64_t tile) const {
     }
   }
   if (kernel_.reduces == Reduces::rows)
-    keep_totals(machine, down, slab * columns + left, lanes_from(left));
+    keep_totals(machine, memory, down, slab * columns + left, lanes_from(left));
   if (kernel_.reduces == Reduces::rows_and_columns)
-    keep_totals(machine, down * tiles_across_ + across, slab, lanes_from(left));
+    keep_totals(machine, memory, down * tiles_across_ + across, slab, lanes_from(left));
 }
 
-void Runner::combine_parts() const {
+void Runner::combine_parts(const compiler::Memory& memory) const {
   for (std::size_t index = 0; index < partials_.size(); ++index) {
-    const Tensor& out = buffers_[kernel_.results[index].buffer];
-    fold(find_accumulate(kernel_.results[index].combine, out.dtype()), partials_[index].data(),
-         parts_, out.size(), size_of(out.dtype()));
-    std::memcpy(out.data(), partials_[index].data(), out.bytes());
+    const compiler::Result& result = kernel_.results[index];
+    const compiler::Buffer& out = buffers_[result.buffer];
+    fold(find_accumulate(result.combine, out.dtype), partials(memory, index), parts_,
+         element_count(out.shape), size_of(out.dtype));
+    std::memcpy(memory.buffers[result.buffer], partials(memory, index), out.bytes());
   }
 }
 
-void Runner::run(std::span<const graph::Scalar> host_values, const Tensor& frames,
+void Runner::run(std::span<const graph::Scalar> host_values, const compiler::Memory& memory,
                  const std::stop_token& stop) const {
   const auto tiles = kernel_.extent[slab_loop] * tiles_down_ * tiles_across_;
-  tbb::parallel_for(tbb::blocked_range<std::int64_t>(0, tiles),
-                    [&](const tbb::blocked_range<std::int64_t>& range) {
-                      const auto thread = tbb::this_task_arena::current_thread_index();
-                      Machine machine{kernel_, buffers_, host_values,
-                                      frames.data() + thread * frames.strides()[0]};
-                      machine.run(tape_.setup, 1);
-                      for (auto tile = range.begin(); tile < range.end() && !stop.stop_requested();
-                           ++tile)
-                        run_tile(machine, tile);
-                    });
+  share_out(tiles, [&](std::int64_t begin, std::int64_t end) {
+    Machine machine{kernel_, buffers_, memory.buffers, host_values, frame_of(tape_.frame_bytes)};
+    machine.run(tape_.setup, 1);
+    for (auto tile = begin; tile < end && !stop.stop_requested(); ++tile)
+      run_tile(machine, memory, tile);
+  });
   if (stop.stop_requested()) throw Cancelled();
-  if (parts_ > 1) combine_parts();
+  if (parts_ > 1) combine_parts(memory);
 }
 
 }  // namespace texelscope::cpu

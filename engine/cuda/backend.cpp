@@ -5,12 +5,15 @@
 
 #include <algorithm>
 #include <functional>
+#include <list>
 #include <map>
 #include <mutex>
 
+#include "engine/cuda/executable.h"
 #include "engine/cuda/interpreter.h"
 #include "engine/cuda/memory.h"
 #include "engine/cuda/modules.h"
+#include "engine/cuda/stream.h"
 
 namespace texelscope::cuda {
 namespace {
@@ -24,20 +27,19 @@ struct Sources {
 
   std::unique_ptr<compiler::Executable> link(int ordinal, const Modules::Loaded& loaded,
                                              const compiler::Plan& plan,
-                                             std::span<const Tensor> buffers) const {
-    check(cudaSetDevice(ordinal), "choosing the device");
+                                             double background_ms = 0) const {
     std::vector<LoadedKernel> all;
     for (const auto& source : kernels) all.push_back({source, loaded.modules.at(source.text)});
-    auto executable = std::make_unique<Executable>(ordinal, std::move(all), plan, buffers);
-    executable->compiled = loaded.compiled;
-    return executable;
+    return std::make_unique<Executable>(ordinal, std::move(all), plan,
+                                        compiler::Compilation{loaded.compiled, background_ms});
   }
 
   std::vector<KernelSource> kernels;
   Modules::Texts texts;
 };
 
-// The interpreter, and from the first run that finds them ready, the compiled kernels.
+// The interpreter, and from the first run that finds them ready, the compiled kernels. Those need
+// less scratch memory, so a run may change over after its caller has asked how much.
 class Relay final : public compiler::Executable {
  public:
   using Link = std::function<std::unique_ptr<compiler::Executable>(const Modules::Loaded&)>;
@@ -46,25 +48,31 @@ class Relay final : public compiler::Executable {
       : runner_(std::move(interpreter)), pending_(std::move(pending)), link_(std::move(link)) {}
   ~Relay() override { pending_.stop.request_stop(); }
 
-  double run(std::span<const compiler::Launch> launches, const std::stop_token& stop) override {
+  std::size_t scratch_bytes() const override { return runner()->scratch_bytes(); }
+  compiler::Compilation compilation() const override { return runner()->compilation(); }
+
+  void run(std::span<const compiler::Launch> launches, const compiler::Memory& memory,
+           CUstream stream, const std::stop_token& stop) override {
     if (pending_.ready()) await_kernels(stop);
-    return runner_->run(launches, stop);
+    runner()->run(launches, memory, stream, stop);
   }
 
-  bool interpreted() const override { return runner_->interpreted(); }
-
   void await_kernels(const std::stop_token& stop) override {
-    if (!interpreted()) return;
     while (!pending_.ready(std::chrono::milliseconds(1))) {
       if (stop.stop_requested()) throw Cancelled();
     }
-    runner_ = link_(pending_.result.get());
-    compiled = runner_->compiled;
-    background_ms = pending_.result.get().milliseconds;
+    const std::scoped_lock lock(mutex_);
+    if (runner_->compilation().interpreted) runner_ = link_(pending_.result.get());
   }
 
  private:
-  std::unique_ptr<compiler::Executable> runner_;
+  std::shared_ptr<compiler::Executable> runner() const {
+    const std::scoped_lock lock(mutex_);
+    return runner_;
+  }
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<compiler::Executable> runner_;
   Modules::Pending pending_;
   Link link_;
 };
@@ -72,12 +80,13 @@ class Relay final : public compiler::Executable {
 class Backend final : public compiler::Backend {
  public:
   Backend(DeviceInfo device, Kernels policy)
-      : device_(std::move(device)), policy_(policy), modules_(device_) {
-    select();
+      : device_(std::move(device)), policy_(policy), modules_(device_), pool_(device_) {
+    const UsingDevice started(device_.ordinal);
     if (policy == Kernels::interpreted_first) modules_.load_later({make_steps({}).interpreter});
   }
 
   Device device() const override { return Device::cuda; }
+  int ordinal() const override { return device_.ordinal; }
   std::string name() const override { return device_.name; }
 
   void check_memory(double bytes) const override {
@@ -92,15 +101,19 @@ class Backend final : public compiler::Backend {
     return cuda::allocate(device_.ordinal, shape, "", dtype);
   }
 
-  Tensor upload(const graph::Source& source) override {
-    const Tensor& tensor = source.tensor;
-    if (!source.immutable) return cuda::upload(device_.ordinal, tensor);
+  std::shared_ptr<Storage> take_from_pool(std::size_t bytes, CUstream stream) override {
+    return pool_.take(bytes, stream);
+  }
+
+  Tensor upload(const Tensor& tensor) override { return cuda::upload(device_.ordinal, tensor); }
+
+  Tensor upload_constant(const Tensor& tensor) override {
     const std::scoped_lock lock(uploads_mutex_);
     std::erase_if(uploads_, [](const auto& entry) { return entry.second.expired(); });
     auto& kept = uploads_[tensor.storage()];
     if (auto storage = kept.lock())
       return {requirements(tensor.shape(), tensor.layout(), tensor.dtype()), storage};
-    Tensor copy = cuda::upload(device_.ordinal, tensor);
+    Tensor copy = upload(tensor);
     kept = copy.storage();
     return copy;
   }
@@ -110,42 +123,51 @@ class Backend final : public compiler::Backend {
   }
 
   std::unique_ptr<compiler::Executable> load(const compiler::Plan& plan,
-                                             std::span<const Tensor> buffers,
                                              const std::stop_token& stop) override {
-    select();
     if (policy_ == Kernels::interpreted) {
       PlanSteps steps = make_steps(plan);
       Module module = modules_.load({steps.interpreter}, stop).modules.begin()->second;
-      return std::make_unique<Interpreter>(device_, std::move(steps), module, plan, buffers);
+      return std::make_unique<Interpreter>(device_, std::move(steps), module, plan);
     }
     const Sources sources(plan);
-    auto interpreter = stand_in(sources, plan, buffers);
-    if (!interpreter)
-      return sources.link(device_.ordinal, modules_.load(sources.texts, stop), plan, buffers);
-    auto link = [sources, ordinal = device_.ordinal, &plan,
-                 buffers](const Modules::Loaded& loaded) {
-      return sources.link(ordinal, loaded, plan, buffers);
+    auto interpreter = stand_in(sources, plan);
+    if (!interpreter) return sources.link(ordinal(), modules_.load(sources.texts, stop), plan);
+    auto link = [sources, ordinal = ordinal(), &plan](const Modules::Loaded& loaded) {
+      return sources.link(ordinal, loaded, plan, loaded.milliseconds);
     };
     return std::make_unique<Relay>(std::move(interpreter), modules_.load_later(sources.texts),
                                    std::move(link));
   }
 
-  double copy(const Tensor& from, const Tensor& to) override {
-    select();
-    const TimedStream stream;
+  double timed(const std::function<void(CUstream)>& work) override {
+    const UsingDevice device(device_.ordinal);
+    std::list<TimedStream> taken;
+    if (const std::scoped_lock lock(streams_mutex_); !idle_streams_.empty())
+      taken.splice(taken.end(), idle_streams_, idle_streams_.begin());
+    const TimedStream& stream = taken.empty() ? taken.emplace_back() : taken.front();
     stream.start();
-    check(cudaMemcpyAsync(to.data(), from.data(), from.bytes(), cudaMemcpyDeviceToDevice,
-                          stream.get()),
+    try {
+      work(stream.get());
+    } catch (const Cancelled&) {
+      stream.finish();  // what was queued still uses the caller's memory
+      throw;
+    }
+    const double milliseconds = stream.finish();
+    const std::scoped_lock lock(streams_mutex_);
+    idle_streams_.splice(idle_streams_.begin(), taken);
+    return milliseconds;
+  }
+
+  void copy(const Tensor& from, const Tensor& to, CUstream stream) override {
+    const UsingDevice device(device_.ordinal);
+    check(driver().cuMemcpyDtoDAsync(device_pointer(to.data()), device_pointer(from.data()),
+                                     from.bytes(), stream),
           "copying");
-    return stream.finish();
   }
 
  private:
-  void select() const { check(cudaSetDevice(device_.ordinal), "starting the device"); }
-
   /// None unless it would spare a wait.
-  std::unique_ptr<Interpreter> stand_in(const Sources& sources, const compiler::Plan& plan,
-                                        std::span<const Tensor> buffers) {
+  std::unique_ptr<Interpreter> stand_in(const Sources& sources, const compiler::Plan& plan) {
     if (policy_ != Kernels::interpreted_first) return nullptr;
     PlanSteps steps = make_steps(plan);
     if (!steps.quick) return nullptr;
@@ -154,12 +176,15 @@ class Backend final : public compiler::Backend {
     if (std::ranges::all_of(sources.texts, cached)) return nullptr;
     const auto module = modules_.find(steps.interpreter);
     if (!module) return nullptr;
-    return std::make_unique<Interpreter>(device_, std::move(steps), *module, plan, buffers);
+    return std::make_unique<Interpreter>(device_, std::move(steps), *module, plan);
   }
 
   DeviceInfo device_;
   Kernels policy_;
   Modules modules_;
+  Pool pool_;
+  std::mutex streams_mutex_;
+  std::list<TimedStream> idle_streams_;
   std::mutex uploads_mutex_;
   std::map<std::weak_ptr<Storage>, std::weak_ptr<Storage>, std::owner_less<>>
       uploads_;  // by host storage

@@ -23,10 +23,10 @@ constexpr std::size_t longest_inline = 56;
 constexpr std::size_t most_constants = 1024;
 constexpr std::size_t most_values = 3000;
 
-// The greatest power of two, up to 16, that divides all these numbers of elements, in bytes.
-std::int64_t alignment(DType type, std::initializer_list<std::int64_t> counts) {
-  const auto item = static_cast<std::int64_t>(size_of(type));
-  std::int64_t elements = 16 / item;
+// The alignment in bytes of any offset in a buffer that is a sum of multiples of these counts.
+std::int64_t alignment(const compiler::Buffer& buffer, std::initializer_list<std::int64_t> counts) {
+  const auto item = static_cast<std::int64_t>(size_of(buffer.dtype));
+  std::int64_t elements = buffer.alignment / item;
   for (const auto count : counts) elements = std::gcd(elements, count);
   return elements * item;
 }
@@ -177,12 +177,12 @@ std::string Body::address(const std::string& buffer, ValueId base, std::string_v
 
 void Body::load(ValueId id) {
   const Instruction& load = kernel_.instructions[id];
-  const DType type = plan_.buffers[load.index].dtype;
   const std::string from = buffer(load.index);
   const auto step = operand(load.operands[1], 1);
   const bool wide = width_ > 1 && load.step == load.count;
   const int count = load.count * (wide ? width_ : 1);
-  const auto bytes = alignment(type, {load.multiple, count, wide ? 0 : load.step});
+  const auto bytes =
+      alignment(plan_.buffers[load.index], {load.multiple, count, wide ? 0 : load.step});
   const auto name = names.take(from + "_here");
   headers.insert("memory");
   (wide ? shared : place(id))
@@ -267,8 +267,9 @@ void Body::sample(ValueId id) {
     call("antialias", "sample_antialiased");
   } else {
     call("sampling", "sample",
-         fmt::format(", {}",
-                     sample.adjacent ? alignment(stored, {sample.multiple, sample.count}) : 0));
+         fmt::format(", {}", sample.adjacent ? alignment(plan_.buffers[sample.index],
+                                                         {sample.multiple, sample.count})
+                                             : 0));
   }
   expressions_[id].text += "[";
 }
@@ -318,7 +319,8 @@ void Body::store(const compiler::Result& result) {
   }
   headers.insert("memory");
   after.push_back(
-      {fmt::format("store<{}>({}, {});", alignment(type, {result.multiple, count * width_}),
+      {fmt::format("store<{}>({}, {});",
+                   alignment(plan_.buffers[result.buffer], {result.multiple, count * width_}),
                    address(to, result.base, width_ > 1 ? "first" : "column", fmt::to_string(count)),
                    pixels),
        span});

@@ -1,12 +1,9 @@
-// CUDA devices, and errors from the runtime.
+// The CUDA devices that can run our kernels.
 #pragma once
-
-#include <cuda_runtime_api.h>
 
 #include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace texelscope::cuda {
@@ -15,20 +12,21 @@ struct DeviceInfo {
   int ordinal = 0;
   std::string name;
   std::string architecture;  // "sm_90"
+  std::string target;        // what to compile for: the same, unless it is newer than NVRTC
   std::array<std::uint8_t, 16> uuid{};
   std::size_t memory = 0;
   int multiprocessors = 0;
 };
 
 struct DeviceList {
-  std::vector<DeviceInfo> devices;
-  std::string why_none;  // a sentence, when there are none
+  std::vector<DeviceInfo> devices;  // those that are too old are left out, so go by `ordinal`
+  std::string why_none;             // a sentence, when there are none
+
+  /// Throws DeviceError if it is not among them.
+  const DeviceInfo& with_ordinal(int ordinal) const;
 };
 
-/// Starts the driver, if there is one. Never throws.
+/// Starts the driver, if there is one, and then needs NVRTC too. Never throws.
 DeviceList list_devices();
-
-/// Throws DeviceError, saying what failed while `doing` ("allocating 3 GiB").
-void check(cudaError_t status, std::string_view doing);
 
 }  // namespace texelscope::cuda

@@ -1,28 +1,15 @@
-// A plan's kernels, loaded, with their arguments laid out.
+// A plan's kernels, compiled and loaded.
 #pragma once
 
+#include <deque>
+#include <map>
+
 #include "engine/compiler/backend.h"
-#include "engine/cuda/device.h"
 #include "engine/cuda/emit.h"
 #include "engine/cuda/module.h"
 #include "engine/cuda/textures.h"
 
 namespace texelscope::cuda {
-
-/// A stream of its own, and the events that time work on it.
-class TimedStream {
- public:
-  TimedStream();
-  cudaStream_t get() const { return stream_.get(); }
-  void start() const;
-  void launch(const void* function, dim3 grid, dim3 block, void** arguments) const;
-  /// Waits for the work since start(), and returns its milliseconds.
-  double finish() const;
-
- private:
-  std::shared_ptr<std::remove_pointer_t<cudaStream_t>> stream_;
-  std::array<std::shared_ptr<std::remove_pointer_t<cudaEvent_t>>, 2> events_;
-};
 
 struct LoadedKernel {
   KernelSource source;
@@ -32,25 +19,27 @@ struct LoadedKernel {
 class Executable final : public compiler::Executable {
  public:
   Executable(int ordinal, std::vector<LoadedKernel> kernels, const compiler::Plan& plan,
-             std::span<const Tensor> buffers);
-  double run(std::span<const compiler::Launch> launches, const std::stop_token& stop) override;
+             compiler::Compilation compilation);
+
+  std::size_t scratch_bytes() const override { return scratch_bytes_; }
+  void run(std::span<const compiler::Launch> launches, const compiler::Memory& memory,
+           CUstream stream, const std::stop_token& stop) override;
+  compiler::Compilation compilation() const override { return compilation_; }
 
  private:
-  struct Call {
-    const void* function;
-    dim3 grid;
-    dim3 block;
-    const Entry* entry;
-    std::vector<std::uint64_t> arguments;
-    std::vector<void*> addresses;  // of the arguments
+  struct Kernel {
+    LoadedKernel loaded;
+    CUfunction main = nullptr;
+    CUfunction finish = nullptr;  // if a reduction has several parts
+    /// For each of the plan's buffers that such a reduction writes: where in the scratch memory.
+    std::map<int, std::size_t> partials = {};
   };
 
   int ordinal_;
-  std::vector<LoadedKernel> kernels_;
-  std::vector<std::vector<Call>> calls_;  // for each kernel
-  std::vector<Textures> textures_;        // likewise
-  std::vector<Tensor> partials_;
-  TimedStream stream_;
+  std::vector<Kernel> kernels_;
+  std::deque<Textures> textures_;  // for each kernel
+  std::size_t scratch_bytes_ = 0;
+  compiler::Compilation compilation_;
 };
 
 }  // namespace texelscope::cuda

@@ -1,9 +1,11 @@
-// Sending steps to the device, and launching the interpreter on them.
+// Sending steps to the device, and launching the interpreter on them. The scratch memory begins
+// with the table of buffers, and each kernel in its turn uses the rest.
 #include "engine/cuda/interpreter.h"
 
 #include <algorithm>
+#include <cstring>
 
-#include "engine/cuda/memory.h"
+#include "engine/cuda/stream.h"
 
 namespace texelscope::cuda {
 namespace {
@@ -11,106 +13,117 @@ namespace {
 using Reduces = compiler::Kernel::Reduces;
 
 constexpr unsigned blocks_each = 4;  // for each multiprocessor, as kernels/interpreter.h allows
+constexpr std::size_t word = sizeof(std::uint64_t);
+
+template <class T>
+std::size_t bytes_of(const std::vector<T>& items) {
+  return items.size() * sizeof(T);
+}
+
+template <class T>
+void send(std::byte* to, const std::vector<T>& items, CUstream stream) {
+  check(driver().cuMemcpyHtoDAsync(device_pointer(to), items.data(), bytes_of(items), stream),
+        "sending a kernel's steps");
+}
 
 }  // namespace
 
-template <class T>
-T* Interpreter::allocate_array(std::size_t count) {
-  const auto bytes = static_cast<std::int64_t>(count * sizeof(T));
-  return reinterpret_cast<T*>(
-      memory_.emplace_back(allocate(ordinal_, {bytes}, "", DType::uint8)).data());
-}
-
-template <class T>
-const T* Interpreter::send(const std::vector<T>& items) {
-  if (items.empty()) return nullptr;
-  T* copy = allocate_array<T>(items.size());
-  check(cudaMemcpyAsync(copy, items.data(), items.size() * sizeof(T), cudaMemcpyHostToDevice,
-                        stream_.get()),
-        "sending a kernel's steps");
-  return copy;
-}
-
 Interpreter::Interpreter(const DeviceInfo& device, PlanSteps steps, Module module,
-                         const compiler::Plan& plan, std::span<const Tensor> buffers)
+                         const compiler::Plan& plan)
     : ordinal_(device.ordinal),
       blocks_(blocks_each * device.multiprocessors),
-      module_(std::move(module)),
-      function_(module_.kernel("interpret")) {
-  std::vector<kernels::Elements> elements;
-  for (const Tensor& buffer : buffers)
-    elements.push_back({buffer.data(), static_cast<kernels::Stored>(buffer.dtype())});
-  const auto* device_elements = send(elements);
-  int register_count = 0;
-  for (const auto& own : steps.kernels) register_count = std::max(register_count, own.registers);
-  auto* registers =
-      allocate_array<std::uint64_t>(std::size_t{blocks_} * block_threads * register_count);
-
-  for (std::size_t k = 0; k < steps.kernels.size(); ++k) {
-    KernelSteps& own = steps.kernels[k];
-    const compiler::Kernel& kernel = plan.kernels[k];
-    const Geometry& geometry = own.geometry;
-    std::vector<Finish> finishes;
-    std::uint64_t* partial = nullptr;
-    for (int t = 0; t < std::ssize(own.totals) && geometry.parts > 1; ++t) {
-      if (own.totals[t].channel == 0) {
-        const auto size = static_cast<unsigned>(buffers[own.totals[t].buffer].size());
-        partial = allocate_array<std::uint64_t>(std::size_t{size} * geometry.parts);
-        finishes.push_back({t, size});
-      }
-      own.totals[t].partial = partial;
+      plan_(plan),
+      steps_(std::move(steps)),
+      module_(std::move(module)) {
+  const UsingDevice in_use(ordinal_);
+  function_ = module_.kernel("interpret");
+  for (std::size_t k = 0; k < steps_.kernels.size(); ++k) {
+    const KernelSteps& own = steps_.kernels[k];
+    compiler::Arena scratch;
+    scratch.place(plan.buffers.size() * sizeof(kernels::Elements));
+    const auto values = plan.kernels[k].instructions.size() + own.textures.objects.size();
+    Places places{.steps = scratch.place(bytes_of(own.steps)),
+                  .samples = scratch.place(bytes_of(own.samples)),
+                  .totals = scratch.place(bytes_of(own.totals)),
+                  .values = scratch.place(values * word),
+                  .sent = scratch.bytes,
+                  .registers = scratch.place(word * blocks_ * block_threads * own.registers)};
+    for (const kernels::Total& total : own.totals) {
+      if (own.geometry.parts == 1) break;
+      const auto elements = element_count(plan.buffers[total.buffer].shape);
+      places.partials.push_back(total.channel == 0
+                                    ? scratch.place(word * elements * own.geometry.parts)
+                                    : places.partials.back());
     }
-    const auto values = kernel.instructions.size() + own.textures.objects.size();
-    auto* device_values = allocate_array<std::uint64_t>(values);
-    const bool reduces = kernel.reduces != Reduces::nothing;
-    calls_.push_back({{.steps = send(own.steps),
-                       .samples = send(own.samples),
-                       .totals = send(own.totals),
-                       .buffers = device_elements,
-                       .host_values = device_values,
-                       .registers = registers,
-                       .step_count = static_cast<int>(own.steps.size()),
-                       .total_count = static_cast<int>(own.totals.size()),
-                       .slabs = kernel.extent[compiler::slab_loop],
-                       .rows = kernel.extent[compiler::row_loop],
-                       .columns = kernel.extent[compiler::column_loop],
-                       .wide_indices = kernel.index_type == DType::int64,
-                       .by_column = kernel.reduces == Reduces::rows,
-                       .width = geometry.width,
-                       .grid = {geometry.grid[0], geometry.grid[1]}},
-                      reduces ? dim3(geometry.block[0], geometry.block[1]) : dim3(block_threads),
-                      std::move(finishes),
-                      std::vector<std::uint64_t>(values),
-                      device_values,
-                      Textures(own.textures, module_, plan, buffers)});
+    places_.push_back(std::move(places));
+    textures_.emplace_back(own.textures, module_, plan);
+    scratch_bytes_ = std::max(scratch_bytes_, scratch.bytes);
   }
 }
 
-double Interpreter::run(std::span<const compiler::Launch> launches, const std::stop_token& stop) {
-  check(cudaSetDevice(ordinal_), "choosing the device");
-  stream_.start();
-  for (const auto& [kernel, values] : launches) {
-    if (stop.stop_requested()) break;
-    Call& call = calls_[kernel];
-    call.textures.prepare(values, stream_.get());
-    auto& all = call.host_values;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      all[i] = i < values.size() ? values[i].bits
-                                 : call.textures.object(static_cast<int>(i - values.size()));
-    }
-    check(cudaMemcpyAsync(call.device_values, all.data(), std::span(all).size_bytes(),
-                          cudaMemcpyHostToDevice, stream_.get()),
-          "sending a kernel's arguments");
-    const auto launch = [&](unsigned blocks, dim3 block, int finishing) {
-      void* arguments[] = {&call.steps, &finishing};
-      stream_.launch(function_, blocks, block, arguments);
-    };
-    launch(blocks_, call.block, -1);
-    for (const auto& [total, elements] : call.finishes) launch(elements, finish_threads, total);
+void Interpreter::run_kernel(const compiler::Launch& kernel, const compiler::Memory& memory,
+                             CUstream stream) {
+  const KernelSteps& own = steps_.kernels[kernel.kernel];
+  const Places& places = places_[kernel.kernel];
+  const auto at = [&]<class T>(std::size_t place, const std::vector<T>&) {
+    return reinterpret_cast<T*>(memory.scratch + place);
+  };
+  const Textures::Use textures(textures_[kernel.kernel], kernel.values, memory.buffers, stream);
+  std::vector<std::uint64_t> values;
+  for (const graph::Scalar value : kernel.values) values.push_back(value.bits);
+  for (int i = 0; i < std::ssize(own.textures.objects); ++i) values.push_back(textures.object(i));
+  auto totals = own.totals;
+  for (std::size_t t = 0; t < places.partials.size(); ++t)
+    totals[t].partial = at(places.partials[t], values);
+
+  std::vector<std::byte> message(places.sent - places.steps);
+  const auto put = [&](std::size_t place, const auto& items) {
+    std::ranges::copy(std::as_bytes(std::span(items)), message.data() + (place - places.steps));
+    return at(place, items);
+  };
+  const compiler::Kernel& planned = plan_.kernels[kernel.kernel];
+  const Geometry& geometry = own.geometry;
+  kernels::Steps steps{.steps = put(places.steps, own.steps),
+                       .samples = put(places.samples, own.samples),
+                       .totals = put(places.totals, totals),
+                       .buffers = reinterpret_cast<kernels::Elements*>(memory.scratch),
+                       .host_values = put(places.values, values),
+                       .registers = at(places.registers, values),
+                       .step_count = static_cast<int>(own.steps.size()),
+                       .total_count = static_cast<int>(totals.size()),
+                       .slabs = planned.extent[compiler::slab_loop],
+                       .rows = planned.extent[compiler::row_loop],
+                       .columns = planned.extent[compiler::column_loop],
+                       .wide_indices = planned.index_type == DType::int64,
+                       .by_column = planned.reduces == Reduces::rows,
+                       .width = geometry.width,
+                       .grid = {geometry.grid[0], geometry.grid[1]}};
+  send(memory.scratch + places.steps, message, stream);
+
+  const auto call = [&](unsigned blocks, Extent block, int finishing) {
+    void* arguments[] = {&steps, &finishing};
+    launch(function_, {blocks}, block, arguments, stream);
+  };
+  const bool reduces = planned.reduces != Reduces::nothing;
+  call(blocks_, reduces ? Extent{geometry.block[0], geometry.block[1]} : Extent{block_threads}, -1);
+  for (int t = 0; t < std::ssize(places.partials); ++t) {
+    const auto elements = element_count(plan_.buffers[totals[t].buffer].shape);
+    if (totals[t].channel == 0) call(static_cast<unsigned>(elements), {finish_threads}, t);
   }
-  const double milliseconds = stream_.finish();
-  if (stop.stop_requested()) throw Cancelled();
-  return milliseconds;
+}
+
+void Interpreter::run(std::span<const compiler::Launch> launches, const compiler::Memory& memory,
+                      CUstream stream, const std::stop_token& stop) {
+  if (launches.empty()) return;
+  const UsingDevice device(ordinal_);
+  std::vector<kernels::Elements> buffers;
+  for (std::size_t i = 0; i < memory.buffers.size(); ++i)
+    buffers.push_back({memory.buffers[i], static_cast<kernels::Stored>(plan_.buffers[i].dtype)});
+  send(memory.scratch, buffers, stream);
+  for (const compiler::Launch& kernel : launches) {
+    if (stop.stop_requested()) throw Cancelled();
+    run_kernel(kernel, memory, stream);
+  }
 }
 
 }  // namespace texelscope::cuda

@@ -1,22 +1,17 @@
-// Loading a cubin through the runtime's library interface.
+// Loading compiled code.
 #include "engine/cuda/module.h"
-
-#include "engine/cuda/device.h"
 
 namespace texelscope::cuda {
 
-Module::Module(const std::string& cubin) {
-  cudaLibrary_t library = nullptr;
-  check(cudaLibraryLoadData(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
-        "loading a kernel");
-  library_.reset(library, cudaLibraryUnload);
+Module::Module(const std::string& code) {
+  CUmodule module = nullptr;
+  check(driver().cuModuleLoadData(&module, code.c_str()), "loading a kernel");
+  module_ = {module, driver().cuModuleUnload};
 }
 
-const void* Module::kernel(const std::string& name) const {
-  cudaKernel_t kernel = nullptr;
-  check(cudaLibraryGetKernel(&kernel, library_.get(), name.c_str()), "finding a kernel");
-  cudaFuncAttributes attributes{};  // asking loads it now, and not during the first launch
-  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+CUfunction Module::kernel(const std::string& name) const {
+  CUfunction kernel = nullptr;
+  check(driver().cuModuleGetFunction(&kernel, module_.get(), name.c_str()), "finding a kernel");
   return kernel;
 }
 

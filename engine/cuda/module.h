@@ -1,23 +1,21 @@
 // Kernels loaded into the driver.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
-#include <memory>
 #include <string>
-#include <type_traits>
+
+#include "engine/cuda/driver.h"
 
 namespace texelscope::cuda {
 
 class Module {
  public:
-  /// Throws DeviceError.
-  explicit Module(const std::string& cubin);
-  /// An `extern "C"` kernel, for cudaLaunchKernel. It lives as long as this module.
-  const void* kernel(const std::string& name) const;
+  /// A cubin or PTX, on the device in use. Throws DeviceError.
+  explicit Module(const std::string& code);
+  /// An `extern "C"` kernel. It lives as long as this module.
+  CUfunction kernel(const std::string& name) const;
 
  private:
-  std::shared_ptr<std::remove_pointer_t<cudaLibrary_t>> library_;
+  Owned<CUmodule> module_;
 };
 
 }  // namespace texelscope::cuda

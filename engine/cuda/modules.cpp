@@ -27,7 +27,7 @@ std::optional<Module> Modules::recall(const std::string& text) {
 }
 
 Module Modules::remember(const std::string& text, const std::string& cubin) {
-  check(cudaSetDevice(device_.ordinal), "choosing the device");
+  const UsingDevice device(device_.ordinal);
   const Module module(cubin);
   const std::scoped_lock lock(mutex_);
   kept_.emplace(text, Kept{module, ++clock_});
@@ -40,7 +40,7 @@ Module Modules::remember(const std::string& text, const std::string& cubin) {
 
 std::optional<Module> Modules::find(const std::string& text) {
   if (auto module = recall(text)) return module;
-  return cache_.find(text, device_.architecture).transform([&](const std::string& cubin) {
+  return cache_.find(text, device_.target).transform([&](const std::string& cubin) {
     return remember(text, cubin);
   });
 }
@@ -48,15 +48,23 @@ std::optional<Module> Modules::find(const std::string& text) {
 Modules::Loaded Modules::load(const Texts& texts, const std::stop_token& stop) {
   const auto start = std::chrono::steady_clock::now();
   Loaded loaded;
-  tbb::parallel_for_each(texts, [&](const std::string& text) {
-    auto module = recall(text);
-    const auto cached =
-        module ? KernelCache::Entry() : cache_.get(text, device_.architecture, stop);
-    if (!module) module = remember(text, cached.cubin);
+  std::vector<std::string> absent;
+  for (const std::string& text : texts) {
+    if (const auto module = recall(text)) {
+      loaded.modules.emplace(text, *module);
+    } else {
+      absent.push_back(text);
+    }
+  }
+  const auto fetch = [&](const std::string& text) {
+    const auto cached = cache_.get(text, device_.target, stop);
+    const Module module = remember(text, cached.cubin);
     const std::scoped_lock lock(mutex_);
-    loaded.modules.emplace(text, *module);
+    loaded.modules.emplace(text, module);
     loaded.compiled += cached.compiled;
-  });
+  };
+  if (absent.size() == 1) fetch(absent[0]);
+  if (absent.size() > 1) tbb::parallel_for_each(absent, fetch);
   loaded.milliseconds =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   return loaded;

@@ -3,13 +3,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nvrtc.h>
 
 #include <algorithm>
 #include <memory>
 #include <vector>
 
 #include "engine/core/diagnostic.h"
+#include "engine/cuda/nvrtc_library.h"
 
 namespace texelscope::cuda {
 namespace {
@@ -29,30 +29,53 @@ std::string without_nul(std::string text) {
   return text;
 }
 
+// Ascending.
+std::vector<int> architecture_numbers() {
+  int count = 0;
+  nvrtc().nvrtcGetNumSupportedArchs(&count);
+  std::vector<int> numbers(count);
+  nvrtc().nvrtcGetSupportedArchs(numbers.data());
+  std::erase_if(numbers, [](int number) { return number < oldest_architecture; });
+  return numbers;
+}
+
+std::vector<const char*> common_flags() {
+  std::vector flags = {"--std=c++20", "--fmad=false", "--device-as-default-execution-space"};
+  // From 12.9 on, NVRTC has a cache of its own, which would start the driver.
+  if (nvrtc().major > 12 || nvrtc().minor > 8) flags.push_back("--no-cache");
+  return flags;
+}
+
 }  // namespace
 
 std::vector<std::string> architectures() {
-  int count = 0;
-  nvrtcGetNumSupportedArchs(&count);
-  std::vector<int> numbers(count);
-  nvrtcGetSupportedArchs(numbers.data());
   std::vector<std::string> names;
-  for (const int number : numbers) names.push_back(fmt::format("sm_{}", number));
+  for (const int number : architecture_numbers()) names.push_back(fmt::format("sm_{}", number));
   return names;
 }
 
+std::string target_for(int architecture) {
+  int nearest = oldest_architecture;
+  for (const int number : architecture_numbers()) {
+    if (number <= architecture) nearest = number;
+  }
+  return fmt::format("{}_{}", nearest / 10 == architecture / 10 ? "sm" : "compute", nearest);
+}
+
+std::string compiler_version() { return fmt::format("{}.{}", nvrtc().major, nvrtc().minor); }
+
 std::string compiler_identity() {
-  int major = 0;
-  int minor = 0;
-  nvrtcVersion(&major, &minor);
-  std::string identity = fmt::format("{}.{} {}", major, minor, fmt::join(compile_flags, " "));
+  std::string identity = fmt::format("{} {}", compiler_version(), fmt::join(common_flags(), " "));
   for (const auto& header : kernel_headers()) identity += header.bytes;
   return identity;
 }
 
 Compiled compile(const std::string& source, const CompileOptions& options,
                  const std::stop_token& stop) {
-  if (const auto known = architectures(); !std::ranges::contains(known, options.architecture)) {
+  const Nvrtc& library = nvrtc();
+  const bool ptx_only = options.architecture.starts_with("compute_");
+  if (const auto known = architectures();
+      !ptx_only && !std::ranges::contains(known, options.architecture)) {
     throw Error(fmt::format("cannot compile for the architecture \"{}\"", options.architecture),
                 fmt::format("the choices are {}", fmt::join(known, ", ")));
   }
@@ -68,32 +91,38 @@ Compiled compile(const std::string& source, const CompileOptions& options,
   for (const auto& path : paths) names.push_back(path.c_str());
   nvrtcProgram program = nullptr;
   auto status =
-      nvrtcCreateProgram(&program, source.c_str(), fmt::format("/{}", source_name).c_str(),
-                         static_cast<int>(texts.size()), texts.data(), names.data());
+      library.nvrtcCreateProgram(&program, source.c_str(), fmt::format("/{}", source_name).c_str(),
+                                 static_cast<int>(texts.size()), texts.data(), names.data());
   if (status != NVRTC_SUCCESS)
-    throw DeviceError(fmt::format("NVRTC cannot start: {}", nvrtcGetErrorString(status)));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
-                                                                            nvrtcDestroyProgram);
+    throw DeviceError(fmt::format("NVRTC cannot start: {}", library.nvrtcGetErrorString(status)));
+  const std::unique_ptr<nvrtcProgram, decltype(library.nvrtcDestroyProgram)> owner(
+      &program, library.nvrtcDestroyProgram);
 
   const auto architecture = "--gpu-architecture=" + options.architecture;
-  std::vector<const char*> flags(std::begin(compile_flags), std::end(compile_flags));
+  auto flags = common_flags();
   flags.push_back(architecture.c_str());
   if (options.listing) flags.insert(flags.end(), {"--generate-line-info", "--ptxas-options=-v"});
   std::stop_token token = stop;
-  nvrtcSetFlowCallback(
+  library.nvrtcSetFlowCallback(
       program,
       [](void* pointer, void*) -> int {
         return static_cast<std::stop_token*>(pointer)->stop_requested();
       },
       &token);
-  status = nvrtcCompileProgram(program, static_cast<int>(flags.size()), flags.data());
+  status = library.nvrtcCompileProgram(program, static_cast<int>(flags.size()), flags.data());
   if (stop.stop_requested()) throw Cancelled();
-  std::string log = without_nul(fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog));
-  if (status != NVRTC_SUCCESS) throw CompileError(nvrtcGetErrorString(status), std::move(log));
+  std::string log =
+      without_nul(fetch(program, library.nvrtcGetProgramLogSize, library.nvrtcGetProgramLog));
+  if (status != NVRTC_SUCCESS)
+    throw CompileError(library.nvrtcGetErrorString(status), std::move(log));
 
-  Compiled compiled{fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)};
+  const auto ptx = [&] {
+    return without_nul(fetch(program, library.nvrtcGetPTXSize, library.nvrtcGetPTX));
+  };
+  Compiled compiled{ptx_only ? ptx()
+                             : fetch(program, library.nvrtcGetCUBINSize, library.nvrtcGetCUBIN)};
   if (options.listing) {
-    compiled.ptx = without_nul(fetch(program, nvrtcGetPTXSize, nvrtcGetPTX));
+    compiled.ptx = ptx();
     compiled.log = std::move(log);
   }
   return compiled;

@@ -15,13 +15,20 @@ std::span<const EmbeddedFile> kernel_headers();
 
 namespace texelscope::cuda {
 
-inline constexpr const char* compile_flags[] = {
-    "--std=c++20", "--fmad=false", "--device-as-default-execution-space", "--no-cache"};
+inline constexpr int oldest_architecture = 75;
 /// What line information calls the source.
 inline constexpr const char* source_name = "kernel.cu";
 
-/// "sm_75", "sm_80"...
+/// One more place to look for the library, before its first use. See nvrtc_library.h.
+void look_for_nvrtc_in(const std::string& folder);
+
+/// "sm_75", "sm_80"... Throws DeviceError if there is no NVRTC, as all of these do.
 std::vector<std::string> architectures();
+/// What to compile for a device's architecture, such as 90. One that NVRTC does not know runs the
+/// machine code of an earlier member of its family, or else PTX: "compute_120".
+std::string target_for(int architecture);
+/// "12.8".
+std::string compiler_version();
 /// Everything besides the source and the architecture that a compiled kernel depends on.
 std::string compiler_identity();
 
@@ -38,9 +45,9 @@ struct CompileOptions {
 };
 
 struct Compiled {
-  std::string cubin;
-  std::string ptx;  // with `listing`
-  std::string log;  // with `listing`: registers, spills and shared memory
+  std::string cubin;  // or PTX, for a "compute_" architecture
+  std::string ptx;    // with `listing`
+  std::string log;    // with `listing`: registers, spills and shared memory
 };
 
 /// `source` may include "kernels/NAME.h". Throws Error or Cancelled.

@@ -3,115 +3,121 @@
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
-#include "engine/cuda/device.h"
+#include "engine/cuda/array_formats.h"
+#include "engine/cuda/stream.h"
 
 namespace texelscope::cuda {
 namespace {
 
-std::shared_ptr<cudaArray> make_array(const ArrayTexels& texels) {
-  const auto bits = static_cast<int>(8 * size_of(texels.dtype));
-  const int more = texels.channels > 2 ? bits : 0;
-  const cudaChannelFormatDesc format = {bits, texels.channels > 1 ? bits : 0, more, more,
-                                        is_float(texels.dtype)    ? cudaChannelFormatKindFloat
-                                        : is_signed(texels.dtype) ? cudaChannelFormatKindSigned
-                                                                  : cudaChannelFormatKindUnsigned};
+constexpr std::size_t most_replaced = 256;
+
+Owned<CUarray> make_array(const ArrayTexels& texels) {
   const auto size = [&](int axis) {
     return static_cast<std::size_t>(axis < texels.dimensions ? texels.size[axis] : 0);
   };
-  cudaArray_t array = nullptr;
-  check(cudaMalloc3DArray(&array, &format, {size(0), size(1), size(2)}, cudaArraySurfaceLoadStore),
-        "allocating a texture");
-  return {array, cudaFreeArray};
+  const CUDA_ARRAY3D_DESCRIPTOR description{
+      .Width = size(0),
+      .Height = size(1),
+      .Depth = size(2),
+      .Format = array_format(texels.dtype).value(),
+      .NumChannels = std::bit_ceil(static_cast<unsigned>(texels.channels)),
+      .Flags = CUDA_ARRAY3D_SURFACE_LDST};
+  CUarray array = nullptr;
+  check(driver().cuArray3DCreate(&array, &description), "allocating a texture");
+  return {array, driver().cuArrayDestroy};
 }
 
-cudaResourceDesc resource_of(cudaArray_t array) {
-  cudaResourceDesc resource{};
-  resource.resType = cudaResourceTypeArray;
-  resource.res.array.array = array;
+CUDA_RESOURCE_DESC resource_of(CUarray array) {
+  CUDA_RESOURCE_DESC resource{};
+  resource.resType = CU_RESOURCE_TYPE_ARRAY;
+  resource.res.array.hArray = array;
   return resource;
 }
 
-// Surface and texture objects are both plain numbers.
-template <class Handle>
-std::shared_ptr<const Handle> owned(Handle handle, cudaError_t (*destroy)(Handle)) {
-  struct Owner {
-    Handle handle;
-    cudaError_t (*destroy)(Handle);
-    ~Owner() { destroy(handle); }
-  };
-  const auto owner = std::make_shared<Owner>(handle, destroy);
-  return {owner, &owner->handle};
-}
-
-cudaTextureAddressMode address_mode(kernels::Address address) {
+CUaddress_mode address_mode(kernels::Address address) {
   switch (address) {
-    case kernels::Address::wrap: return cudaAddressModeWrap;
-    case kernels::Address::mirror: return cudaAddressModeMirror;
-    case kernels::Address::border: return cudaAddressModeBorder;
-    default: return cudaAddressModeClamp;
+    case kernels::Address::wrap: return CU_TR_ADDRESS_MODE_WRAP;
+    case kernels::Address::mirror: return CU_TR_ADDRESS_MODE_MIRROR;
+    case kernels::Address::border: return CU_TR_ADDRESS_MODE_BORDER;
+    default: return CU_TR_ADDRESS_MODE_CLAMP;
   }
 }
 
 }  // namespace
 
-Textures::Textures(const TexturePlan& textures, const Module& module, const compiler::Plan& plan,
-                   std::span<const Tensor> buffers) {
+Textures::Textures(const TexturePlan& textures, const Module& module, const compiler::Plan& plan) {
   for (const auto& [texels, fill] : textures.arrays) {
-    auto memory = make_array(texels);
+    const auto memory = make_array(texels);
     const auto resource = resource_of(memory.get());
-    cudaSurfaceObject_t surface = 0;
-    check(cudaCreateSurfaceObject(&surface, &resource), "making a texture");
+    CUsurfObject surface = 0;
+    check(driver().cuSurfObjectCreate(&surface, &resource), "making a texture");
+    const Owned<CUsurfObject> owned(surface, driver().cuSurfObjectDestroy);
     const auto& source = plan.buffers[texels.buffer].source;
-    arrays_.push_back({std::move(memory),
-                       owned(surface, cudaDestroySurfaceObject),
-                       module.kernel(fill),
-                       {buffers[texels.buffer].data() + texels.origin * size_of(texels.dtype),
-                        {texels.size[0], texels.size[1], texels.size[2]},
-                        {texels.stride[0], texels.stride[1], texels.stride[2]},
-                        texels.channel_stride},
-                       source && source->immutable});
+    arrays_.push_back({texels, memory, owned, module.kernel(fill), source && source->constant});
   }
-  for (const auto& object : textures.objects) {
-    objects_.push_back({object, is_integer(textures.arrays[object.array].texels.dtype)});
+  for (const auto& object : textures.objects) objects_.push_back({object});
+  if (!objects_.empty()) last_use_ = make_event();
+}
+
+Textures::~Textures() {
+  if (last_use_) driver().cuEventSynchronize(last_use_.get());
+}
+
+void Textures::update(Object& object, std::span<const graph::Scalar> values) {
+  const auto& sampler = object.plan.sampler;
+  std::array<std::uint32_t, 4> border{};
+  for (std::size_t c = 0; c < object.plan.border.size(); ++c) {
+    border[c] = std::bit_cast<std::uint32_t>(values[object.plan.border[c]].as<float>() /
+                                             object.plan.border_scale);
+  }
+  if (object.handle && border == object.border) return;
+  if (replaced_.size() >= most_replaced) {
+    check(driver().cuEventSynchronize(last_use_.get()), "running a kernel");
+    replaced_.clear();
+  }
+  // With no flag to say otherwise, integers are read as normalised floats.
+  CUDA_TEXTURE_DESC description{};
+  for (int axis = 0; axis < 3; ++axis)
+    description.addressMode[axis] = address_mode(sampler.address[axis]);
+  description.filterMode = sampler.filter == kernels::Filter::linear ? CU_TR_FILTER_MODE_LINEAR
+                                                                     : CU_TR_FILTER_MODE_POINT;
+  description.flags = sampler.normalized ? CU_TRSF_NORMALIZED_COORDINATES : 0;
+  std::memcpy(description.borderColor, border.data(), sizeof border);
+  const auto resource = resource_of(arrays_[object.plan.array].memory.get());
+  CUtexObject handle = 0;
+  check(driver().cuTexObjectCreate(&handle, &resource, &description, nullptr), "making a texture");
+  replaced_.push_back(std::exchange(object.handle, {handle, driver().cuTexObjectDestroy}));
+  object.border = border;
+}
+
+Textures::Use::Use(Textures& textures, std::span<const graph::Scalar> values,
+                   std::span<std::byte* const> buffers, CUstream stream)
+    : textures_(textures), stream_(stream) {
+  if (textures.objects_.empty()) return;
+  lock_ = std::unique_lock(textures.mutex_);
+  for (Object& object : textures.objects_) textures.update(object, values);
+  check(driver().cuStreamWaitEvent(stream, textures.last_use_.get(), 0), "filling a texture");
+  for (Array& array : textures.arrays_) {
+    if (array.constant && array.filled) continue;
+    const ArrayTexels& texels = array.texels;
+    auto surface = array.surface.get();
+    kernels::Texture<std::byte> from{buffers[texels.buffer] + texels.origin * size_of(texels.dtype),
+                                     {texels.size[0], texels.size[1], texels.size[2]},
+                                     {texels.stride[0], texels.stride[1], texels.stride[2]},
+                                     texels.channel_stride};
+    void* arguments[] = {&surface, &from};
+    const auto blocks = [&](int axis, int threads) {
+      return static_cast<unsigned>(compiler::divide_up(texels.size[axis], threads));
+    };
+    launch(array.fill, {blocks(0, 32), blocks(1, 8), blocks(2, 1)}, {32, 8}, arguments, stream);
+    array.filled = true;
   }
 }
 
-void Textures::prepare(std::span<const graph::Scalar> values, cudaStream_t stream) {
-  for (Array& array : arrays_) {
-    if (array.immutable && array.filled) continue;
-    auto surface = *array.surface;
-    void* arguments[] = {&surface, &array.from};
-    const auto blocks = [&](int axis, int threads) {
-      return static_cast<unsigned>((array.from.size[axis] + threads - 1) / threads);
-    };
-    check(cudaLaunchKernel(array.fill, {blocks(0, 32), blocks(1, 8), blocks(2, 1)}, {32, 8},
-                           arguments, 0, stream),
-          "filling a texture");
-    array.filled = true;
-  }
-  for (Object& object : objects_) {
-    const auto& sampler = object.plan.sampler;
-    std::array<std::uint32_t, 4> border{};
-    for (std::size_t c = 0; c < object.plan.border.size(); ++c) {
-      border[c] = std::bit_cast<std::uint32_t>(values[object.plan.border[c]].as<float>() /
-                                               object.plan.border_scale);
-    }
-    if (object.handle && border == object.border) continue;
-    cudaTextureDesc description{};
-    for (int axis = 0; axis < 3; ++axis)
-      description.addressMode[axis] = address_mode(sampler.address[axis]);
-    description.filterMode =
-        sampler.filter == kernels::Filter::linear ? cudaFilterModeLinear : cudaFilterModePoint;
-    description.readMode = object.integers ? cudaReadModeNormalizedFloat : cudaReadModeElementType;
-    description.normalizedCoords = sampler.normalized;
-    std::memcpy(description.borderColor, border.data(), sizeof border);
-    const auto resource = resource_of(arrays_[object.plan.array].memory.get());
-    cudaTextureObject_t handle = 0;
-    check(cudaCreateTextureObject(&handle, &resource, &description, nullptr), "making a texture");
-    object.handle = owned(handle, cudaDestroyTextureObject);
-    object.border = border;
-  }
+Textures::Use::~Use() {
+  if (lock_) driver().cuEventRecord(textures_.last_use_.get(), stream_);
 }
 
 }  // namespace texelscope::cuda

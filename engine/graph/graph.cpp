@@ -72,14 +72,24 @@ void Graph::name(NodeId id, const std::string& name) {
   if (origins_[id].name.empty()) origins_[id].name = name;
 }
 
-NodeId Graph::input(Tensor tensor, bool immutable) {
+NodeId Graph::input(const std::string& name, Shape shape, DType type) {
+  const auto same = std::ranges::find_if(
+      sources_, [&](const Source& source) { return !source.constant && source.name == name; });
+  Node node{.kind = Kind::input, .dtype = type, .shape = std::move(shape)};
+  node.index = static_cast<int>(same - sources_.begin());
+  if (same == sources_.end()) sources_.push_back({name, {}});
+  return add(std::move(node));
+}
+
+NodeId Graph::table(Tensor tensor) {
   const auto same = std::ranges::find_if(sources_, [&](const Source& source) {
-    return source.tensor.storage() == tensor.storage() && source.tensor.dtype() == tensor.dtype() &&
-           source.tensor.shape() == tensor.shape() && source.tensor.strides() == tensor.strides();
+    const auto& other = source.constant;
+    return other && other->storage() == tensor.storage() && other->dtype() == tensor.dtype() &&
+           other->shape() == tensor.shape() && other->strides() == tensor.strides();
   });
   Node node{.kind = Kind::input, .dtype = tensor.dtype(), .shape = tensor.shape()};
   node.index = static_cast<int>(same - sources_.begin());
-  if (same == sources_.end()) sources_.push_back({std::move(tensor), immutable});
+  if (same == sources_.end()) sources_.push_back({{}, std::move(tensor)});
   return add(std::move(node));
 }
 
@@ -106,6 +116,8 @@ NodeId Graph::zeros(const Shape& shape, DType type) { return broadcast(number(0,
 NodeId Graph::map(Op op, std::vector<NodeId> operands) {
   Node node{.kind = Kind::map, .dtype = nodes_[operands.back()].dtype, .op = op};
   if (describe(op).typing == Typing::compare) node.dtype = DType::boolean;
+  if (op == Op::float_of_bits)
+    node.dtype = size_of(node.dtype) == 8 ? DType::float64 : DType::float32;
   for (const auto operand : operands) {
     node.shape = broadcast_shapes(node.shape, nodes_[operand].shape).value();
   }

@@ -23,7 +23,7 @@ inline constexpr int max_nodes = 200'000;
 inline constexpr int max_inline_reduction = 16;
 
 enum class Kind : std::uint8_t {
-  input,     // tensor `index`
+  input,     // source `index`
   constant,  // `value`
   argument,  // number `index` of a run: time, then the params' components
   iota,      // 0, 1, 2... as int64
@@ -82,9 +82,10 @@ struct Origin {
   std::string name;  // of the first variable that held it
 };
 
+/// An input's elements: those of a caller's tensor, which each run is given, or constant ones.
 struct Source {
-  Tensor tensor;
-  bool immutable = false;  // so that one upload can serve many programs
+  std::string name;                // of the caller's tensor
+  std::optional<Tensor> constant;  // a file or a table: on the host, and never written again
 };
 
 /// np.broadcast_shapes, or nothing.
@@ -103,7 +104,8 @@ class Graph {
   Span cursor;
   void name(NodeId id, const std::string& name);
 
-  NodeId input(Tensor tensor, bool immutable);
+  NodeId input(const std::string& name, Shape shape, DType type);
+  NodeId table(Tensor tensor);
   NodeId constant(Scalar value, DType type, bool tunable = false);
   NodeId number(double value, DType type, bool tunable = false);
   NodeId argument(int index);

@@ -73,6 +73,7 @@
   OP(settle,         settle,              2, internal, reals,    "",   1, flat_at(b, d), flat) \
   OP(unorm8,         unorm8,              1, internal, float32,  "",   2, flat, flat) \
   OP(unorm16,        unorm16,             1, internal, float32,  "",   2, flat, flat) \
+  OP(float_of_bits,  float_of_bits,       1, internal, words,    "",   1, flat, flat) \
   OP(round_to_half,  round_to_half,       1, internal, reals,    "",   4, flat, flat) \
   OP(wrap_int8,      wrap_int8,           1, internal, int32,    "",   1, flat, flat) \
   OP(wrap_int16,     wrap_int16,          1, internal, int32,    "",   1, flat, flat) \
@@ -108,7 +109,7 @@ enum class Typing {
   internal,  // not a function of the language
 };
 
-enum class Domain { numbers, reals, integers, bits, indices, float32, int32 };
+enum class Domain { numbers, reals, integers, bits, indices, words, float32, int32 };
 
 /// The type in which `type` is computed: bool, a 32- or 64-bit integer, float32 or float64.
 constexpr DType register_type(DType type) {
@@ -124,6 +125,7 @@ constexpr bool contains(Domain domain, DType type) {
     case Domain::integers: return is_integer(type);
     case Domain::bits: return !is_float(type);
     case Domain::indices: return is_signed(type);
+    case Domain::words: return is_integer(type) && type != DType::int64;
     case Domain::float32: return type == DType::float32;
     case Domain::int32: return type == DType::int32;
   }

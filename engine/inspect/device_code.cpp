@@ -105,8 +105,7 @@ std::vector<bool> depends_on_arguments(const compiler::Kernel& kernel) {
 DeviceCode device_code(const Program& program, const Output& output, Numbers numbers) {
   const Request request = make_request(program, {output});
   DeviceCode code{compiler::make_plan(request.graph, request.roots)};
-  std::vector<double> arguments;
-  flatten_arguments(program, program.arguments(), arguments);
+  const std::vector<double> arguments = flatten(program.arguments());
   const Spellings spellings(program.checked());
   code.lines = {{"using namespace texelscope::kernels;"}};
   for (int k = 0; k < std::ssize(code.plan.kernels); ++k) {

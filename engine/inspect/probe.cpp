@@ -38,8 +38,8 @@ bool Probe::flush() {
 
 const Tensor& Probe::whole(NodeId id) {
   if (!arrays_.contains(id)) {
-    arrays_[id] = graph()[id].kind == graph::Kind::input ? graph().source(id).tensor.to_host()
-                                                         : run({graph(), {id}})[0];
+    const bool constant = graph()[id].kind == graph::Kind::input && graph().source(id).constant;
+    arrays_[id] = constant ? graph().source(id).constant->to_host() : run({graph(), {id}})[0];
   }
   return arrays_[id];
 }

@@ -184,13 +184,14 @@ class Launcher {
     for (const Input& input : program_.inputs()) {
       for (int i = 0; i < std::ssize(buffers); ++i) {
         const auto& source = buffers[i].source;
-        if (!source || !buffers_[i].empty() ||
-            source->tensor.storage() != input.asset.tensor.storage()) {
-          continue;
-        }
+        if (!source || !buffers_[i].empty()) continue;
+        const bool same = source->constant
+                              ? source->constant->storage() == input.asset.tensor.storage()
+                              : input.path.empty() && source->name == input.name;
+        if (!same) continue;
         expose(i, input.name.empty() ? "input" : input.name,
                input.path.empty() ? "an input" : "as stored in " + input.path.filename().string());
-        inputs.push_back(source->tensor);
+        inputs.push_back(input.asset.tensor);
       }
     }
     const int output = code_.plan.outputs[0];
@@ -208,7 +209,7 @@ class Launcher {
       if (buffer.source) {
         body_ += wrapped(fmt::format("  static const {} {}[] = {{", cuda::type_name(buffer.dtype),
                                      table),
-                         element_literals(buffer.source->tensor), 6) +
+                         element_literals(*buffer.source->constant), 6) +
                  "};\n";
       }
       buffers_[i] = scratch(wish, buffer.dtype, element_count(buffer.shape), table);

@@ -190,7 +190,7 @@ Patch read_patch(const Probe& probe, const language::SampleTrace& trace, const S
           spec.sampler.address[axis], static_cast<int>(patch.first[axis] + i * patch.step),
           reading.size[axis]);
     }
-    lookups.push_back(request.graph.input(along, false));
+    lookups.push_back(request.graph.table(along));
     axes[spec.axes[axis]] = {.lookup = axis + 1};
   }
   const Shape extent = {flat == 2 ? count : 1, count, channels};

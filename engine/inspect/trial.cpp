@@ -28,9 +28,11 @@ std::size_t content_hash(const graph::Graph& graph, NodeId id,
   for (const auto size : node.shape) mix(size);
   for (const auto operand : node.operands) mix(hashes[operand]);
   for (const auto& map : node.axes) mix(map.axis, map.start, map.step, map.wrap, map.lookup);
-  if (node.kind == Kind::input) {
+  if (node.kind == Kind::input && !graph.source(id).constant) {
+    mix(std::hash<std::string>()(graph.source(id).name));
+  } else if (node.kind == Kind::input) {
     // A file is the same memory each time. A table that the checker made is known by its bytes.
-    const Tensor& tensor = graph.source(id).tensor;
+    const Tensor& tensor = *graph.source(id).constant;
     constexpr std::size_t largest_table = 1 << 14;
     const bool table = tensor.bytes() <= largest_table && tensor.device() == Device::cpu;
     mix(table ? std::hash<std::string_view>()({tensor.data<char>(), tensor.bytes()})
@@ -93,7 +95,7 @@ NodeId Trials::with_kept_arrays(const Program& program, graph::Graph& graph, Nod
           tbb::this_task_arena::isolate([&] { return evaluate(program, graph, replaced[id]); });
       kept_bytes_ += kept_.emplace(hashes[id], array).first->second.bytes();
     }
-    return graph.input(kept_.at(hashes[id]), true);
+    return graph.table(kept_.at(hashes[id]));
   };
   for (NodeId id = 0; id <= root; ++id) {
     if (!needed[id]) continue;
@@ -130,7 +132,7 @@ Tensor Trials::run(const Program& program, const std::vector<std::int64_t>* pixe
       const Tensor places({count, 1}, "", DType::int64);
       for (std::int64_t i = 0; i < count; ++i)
         places.data<std::int64_t>()[i] = (*pixels)[i] * channels / strides[axis] % shape[axis];
-      lookups.push_back(graph.input(places, true));
+      lookups.push_back(graph.table(places));
       axes[axis].lookup = static_cast<int>(lookups.size());
     }
   }

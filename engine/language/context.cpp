@@ -199,7 +199,7 @@ Array Context::from_tuple(const Value& value) {
       const auto element = graph::convert(graph[leaf.node].value, dtype(leaf), type);
       to = std::copy_n(reinterpret_cast<const std::byte*>(&element), size_of(type), to);
     }
-    return {graph.input(std::move(data), true), weak};
+    return {graph.table(std::move(data)), weak};
   }
   // Innermost tuples first, so that no division is needed to find an item.
   const auto build = [&](const auto& self, const Value& item) -> NodeId {

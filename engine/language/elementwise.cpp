@@ -38,8 +38,8 @@ std::optional<double> misfit(Context& context, NodeId id, DType type) {
       pending.push_back(node.operands[0]);
     } else if (node.kind == graph::Kind::constant && !fits(node.value, from, type)) {
       return graph::to_double(node.value, from);
-    } else if (node.kind == graph::Kind::input) {
-      const Tensor& data = graph.source(id).tensor;
+    } else if (node.kind == graph::Kind::input && graph.source(id).constant) {
+      const Tensor& data = *graph.source(id).constant;
       for (std::int64_t i = 0; i < data.size(); ++i) {
         const graph::Scalar value{data.data<std::uint64_t>()[i]};
         if (!fits(value, from, type)) return graph::to_double(value, from);

@@ -36,13 +36,28 @@ void offer_canvas(Context& context, const Shape& shape, const Layout& layout) {
   set_canvas(context, size, Context::CanvasFrom::image);
 }
 
+// A bfloat16 is the upper half of a float32.
+NodeId from_bfloat16(graph::Graph& graph, NodeId halves, const std::string& name) {
+  if (graph[halves].dtype != DType::uint16) {
+    throw Error(fmt::format("`{}` is said to hold bfloat16, so it must be uint16, not {}", name,
+                            name_of(graph[halves].dtype)));
+  }
+  const NodeId bits = graph.cast(halves, DType::uint32);
+  return graph.map(Op::float_of_bits,
+                   {graph.map(Op::left_shift, {bits, graph.number(16, DType::uint32)})});
+}
+
 Array add_input(Context& context, Input input, const Layout& layout, bool normalize,
                 SamplerValues defaults) {
   auto& graph = context.graph;
   const Tensor tensor = input.asset.tensor;
-  Array array{graph.input(tensor, !input.path.empty()), false, layout};
+  const bool given = input.path.empty();
+  Array array{given ? graph.input(input.name, tensor.shape(), tensor.dtype()) : graph.table(tensor),
+              false, layout};
   if (!input.name.empty()) graph.name(array.node, input.name);
-  if (normalize && (tensor.dtype() == DType::uint8 || tensor.dtype() == DType::uint16)) {
+  if (given && std::ranges::contains(context.options.bfloat16, input.name)) {
+    array.node = from_bfloat16(graph, array.node, input.name);
+  } else if (normalize && (tensor.dtype() == DType::uint8 || tensor.dtype() == DType::uint16)) {
     array.node = graph.map(tensor.dtype() == DType::uint8 ? Op::unorm8 : Op::unorm16,
                            {graph.cast(array.node, DType::float32)});
   }
@@ -206,8 +221,9 @@ std::optional<Array> canvas_value(Context& context, std::string_view name) {
   if (!across && name != "y" && name != "v" && name != "height") return std::nullopt;
   context.canvas_used = true;
   if (name == "x" || name == "y") return pixel_index(context, across);
-  // With no place in the text, every mention is the same node.
-  const Span mention = std::exchange(context.graph.cursor, {});
+  // With an empty place in the text, every mention is the same node. The two places differ, so
+  // that a square canvas has the kernels of any other.
+  const Span mention = std::exchange(context.graph.cursor, across ? Span{0, 0} : Span{1, 1});
   Array extent = context.integer(across ? context.out.canvas.width : context.out.canvas.height);
   context.graph.cursor = mention;
   if (name != "u" && name != "v") return extent;

@@ -4,10 +4,8 @@
 #include <dlpack/dlpack.h>
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "engine/core/diagnostic.h"
-#include "engine/cuda/memory.h"
+#include "engine/runtime/view.h"
 
 namespace texelscope {
 namespace {
@@ -31,58 +29,43 @@ DType our_type(DLDataType theirs) {
               "convert it to bool, an integer, float16, float32 or float64");
 }
 
-class BorrowedStorage final : public Storage {
- public:
-  BorrowedStorage(std::byte* address, std::shared_ptr<void> owner)
-      : address_(address), owner_(std::move(owner)) {}
-  Device device() const override { return Device::cpu; }
-  std::byte* data() const override { return address_; }
-  void read(std::ptrdiff_t offset, std::size_t bytes, void* to) const override {
-    std::memcpy(to, address_ + offset, bytes);
-  }
-
- private:
-  std::byte* address_;
-  std::shared_ptr<void> owner_;
-};
-
-struct Export {
-  Tensor tensor;
-  Shape shape;
-  Shape strides;
-  DLManagedTensorVersioned managed;
-};
-
-}  // namespace
-
-DLManagedTensorVersioned* to_dlpack(const Tensor& tensor) {
-  const bool addressable = tensor.device() == Device::cpu || cuda::ordinal_of(tensor) >= 0;
-  auto kept = std::make_unique<Export>(addressable ? tensor : tensor.to_host(), tensor.shape());
+template <class Managed>
+Managed* export_as(const Tensor& tensor) {
+  struct Export {
+    Tensor tensor;
+    Shape shape;
+    Shape strides;
+    Managed managed;
+  };
+  auto kept = std::make_unique<Export>(tensor.data() ? tensor : tensor.to_host(), tensor.shape());
   const Tensor& shared = kept->tensor;
-  for (const auto stride : shared.strides())
-    kept->strides.push_back(stride / static_cast<std::int64_t>(size_of(tensor.dtype())));
-  const DLDevice device = shared.device() == Device::cpu
-                              ? DLDevice{kDLCPU, 0}
-                              : DLDevice{kDLCUDA, cuda::ordinal_of(shared)};
-  kept->managed = {.version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
-                   .manager_ctx = kept.get(),
-                   .deleter =
-                       [](DLManagedTensorVersioned* self) {
-                         std::unique_ptr<Export>(static_cast<Export*>(self->manager_ctx)).reset();
-                       },
-                   .dl_tensor = {shared.data(), device, shared.rank(), dlpack_type(shared.dtype()),
-                                 kept->shape.data(), kept->strides.data(), 0}};
+  const auto item = static_cast<std::int64_t>(size_of(shared.dtype()));
+  for (const auto stride : shared.strides()) {
+    if (stride % item != 0) {
+      throw Error(
+          fmt::format("DLPack counts strides in elements, and cannot describe {} bytes of {}",
+                      stride, name_of(shared.dtype())),
+          "call to_host() first");
+    }
+    kept->strides.push_back(stride / item);
+  }
+  const DLDevice device{shared.device() == Device::cpu ? kDLCPU : kDLCUDA, shared.ordinal()};
+  kept->managed.dl_tensor = {
+      shared.data(),        device, shared.rank(), dlpack_type(shared.dtype()), kept->shape.data(),
+      kept->strides.data(), 0};
+  kept->managed.manager_ctx = kept.get();
+  kept->managed.deleter = [](Managed* self) {
+    std::unique_ptr<Export>(static_cast<Export*>(self->manager_ctx)).reset();
+  };
   return &kept.release()->managed;
 }
 
-Tensor from_dlpack(DLManagedTensorVersioned* managed, Layout layout) {
-  if (managed->version.major != DLPACK_MAJOR_VERSION) {
-    throw Error(fmt::format("this tensor is DLPack version {}, not {}", managed->version.major,
-                            DLPACK_MAJOR_VERSION));
-  }
+template <class Managed>
+Tensor import_from(Managed* managed, Layout layout, bool writable) {
   const DLTensor& theirs = managed->dl_tensor;
   const auto device = theirs.device.device_type;
-  if (device != kDLCPU && device != kDLCUDAHost && device != kDLCUDA) {
+  const bool on_gpu = device == kDLCUDA || device == kDLCUDAManaged;
+  if (device != kDLCPU && device != kDLCUDAHost && !on_gpu) {
     throw Error(
         fmt::format("DLPack device type {} is neither the host nor CUDA", static_cast<int>(device)),
         "copy the tensor to one of those");
@@ -93,13 +76,44 @@ Tensor from_dlpack(DLManagedTensorVersioned* managed, Layout layout) {
   for (int axis = 0; theirs.strides && axis < theirs.ndim; ++axis) {
     needs.strides[axis] = theirs.strides[axis] * static_cast<std::int64_t>(size_of(type));
   }
-  auto* address = static_cast<std::byte*>(theirs.data) + theirs.byte_offset;
-  const std::shared_ptr<void> owner(managed, [](DLManagedTensorVersioned* self) {
+  const auto release = [](Managed* self) {
     if (self->deleter) self->deleter(self);
-  });
-  if (device == kDLCUDA)
-    return {std::move(needs), cuda::wrap(theirs.device.device_id, address, owner)};
-  return {std::move(needs), std::make_shared<BorrowedStorage>(address, owner)};
+  };
+  return view_of(static_cast<std::byte*>(theirs.data) + theirs.byte_offset, std::move(needs),
+                 {.device = on_gpu ? Device::cuda : Device::cpu,
+                  .ordinal = on_gpu ? theirs.device.device_id : 0,
+                  .writable = writable,
+                  .owner = {managed, release}});
+}
+
+}  // namespace
+
+DLManagedTensorVersioned* to_dlpack(const Tensor& tensor) {
+  auto* managed = export_as<DLManagedTensorVersioned>(tensor);
+  managed->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
+  managed->flags = !tensor.data()      ? DLPACK_FLAG_BITMASK_IS_COPIED
+                   : tensor.writable() ? 0
+                                       : DLPACK_FLAG_BITMASK_READ_ONLY;
+  return managed;
+}
+
+DLManagedTensor* to_unversioned_dlpack(const Tensor& tensor) {
+  if (!tensor.writable())
+    throw Error("this tensor is read-only, which DLPack's older struct cannot say",
+                "use to_dlpack");
+  return export_as<DLManagedTensor>(tensor);
+}
+
+Tensor from_dlpack(DLManagedTensorVersioned* managed, Layout layout) {
+  if (managed->version.major != DLPACK_MAJOR_VERSION) {
+    throw Error(fmt::format("this tensor is DLPack version {}, not {}", managed->version.major,
+                            DLPACK_MAJOR_VERSION));
+  }
+  return import_from(managed, std::move(layout), !(managed->flags & DLPACK_FLAG_BITMASK_READ_ONLY));
+}
+
+Tensor from_dlpack(DLManagedTensor* managed, Layout layout) {
+  return import_from(managed, std::move(layout), true);
 }
 
 }  // namespace texelscope

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "../core/policy.h"
+#include "plan.h"
 #include "program.h"
 
 namespace texelscope {
@@ -47,7 +48,8 @@ struct Statistics {
   bool interpreted = false;     // an interpreter stands in for the compiled kernels
 };
 
-/// Compiled kernels and their buffers. Use it from one thread at a time.
+/// A Plan with memory of its own, which keeps what it has computed from one run to the next.
+/// Use it from one thread at a time.
 class Evaluator {
  public:
   /// Computes the outputs, with no compiling and no allocation, and returns when they are whole.
@@ -56,9 +58,10 @@ class Evaluator {
   const std::vector<Tensor>& run(const Arguments& arguments, const std::stop_token& stop = {});
   /// With the program's own arguments.
   const std::vector<Tensor>& run();
-  /// Makes the next run launch every kernel: for timing, or after writing into an input tensor
-  /// that is on the engine's device.
+  /// Makes the next run launch every kernel: for timing, or after writing into an input tensor.
   void invalidate();
+  /// Replaces one of ScriptOptions::tensors with another of its shape and type. Throws Error.
+  void set_input(const std::string& name, const Tensor& tensor);
   /// With Kernels::interpreted_first, waits until runs can use the compiled kernels. Without this,
   /// the first run that finds them ready changes over, which allocates once. Throws Error or
   /// Cancelled; the compiling goes on until the evaluator is destroyed.
@@ -72,8 +75,7 @@ class Evaluator {
  private:
   friend class Engine;
   struct State;
-  Evaluator(std::unique_ptr<State> state, Statistics statistics);
-  void note_compiling();
+  Evaluator(const Plan& plan, NamedTensors inputs, const std::stop_token& stop);
 
   std::unique_ptr<State> state_;
   Statistics statistics_;
@@ -88,9 +90,15 @@ class Engine {
                   Kernels kernels = Kernels::compiled);
 
   Device device() const;
+  /// The CUDA device's number; 0 on the CPU.
+  int ordinal() const;
   /// "NVIDIA H200", or "CPU (AVX2, 16 threads)".
   std::string device_name() const;
 
+  /// Compiles, and uploads files. Of ScriptOptions::tensors it takes only the descriptions, and
+  /// keeps none of them. Throws Error, DeviceError or Cancelled.
+  Plan plan(const Program& program, const std::vector<Output>& outputs = {Output{}},
+            const std::stop_token& stop = {}) const;
   /// Compiles, allocates and uploads. Files that a live Evaluator has uploaded are shared with it.
   /// Throws Error, DeviceError or Cancelled.
   Evaluator prepare(const Program& program, const std::vector<Output>& outputs = {Output{}},

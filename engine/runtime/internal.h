@@ -17,9 +17,10 @@ struct Request {
 /// Throws Error.
 Request make_request(const Program& program, const std::vector<Output>& outputs);
 
+/// The caller's tensors that a program was checked with.
+NamedTensors given_tensors(const Program& program);
+
 /// As compiler::evaluate_on_host takes them: time, then the params' components.
-/// Throws Error if they are not the program's.
-void flatten_arguments(const Program& program, const Arguments& arguments,
-                       std::vector<double>& flat);
+std::vector<double> flatten(const Arguments& arguments);
 
 }  // namespace texelscope

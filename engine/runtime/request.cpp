@@ -1,6 +1,8 @@
 // From what a caller asks for to nodes of the graph.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "engine/graph/differentiate.h"
 #include "engine/runtime/internal.h"
 
@@ -46,19 +48,19 @@ Request make_request(const Program& program, const std::vector<Output>& outputs)
   return request;
 }
 
-void flatten_arguments(const Program& program, const Arguments& arguments,
-                       std::vector<double>& flat) {
-  const auto& params = program.params();
-  const auto same_size = [](const Param& param, const auto& given) {
-    return param.value.size() == given.size();
-  };
-  if (!std::equal(params.begin(), params.end(), arguments.params.begin(), arguments.params.end(),
-                  same_size)) {
-    throw Error("these arguments do not match the script's params",
-                "start from Program::arguments()");
+NamedTensors given_tensors(const Program& program) {
+  NamedTensors tensors;
+  for (const Input& input : program.inputs()) {
+    const bool known = std::ranges::contains(tensors, input.name, &NamedTensors::value_type::first);
+    if (input.path.empty() && !known) tensors.emplace_back(input.name, input.asset.tensor);
   }
-  flat.assign(1, arguments.time);
+  return tensors;
+}
+
+std::vector<double> flatten(const Arguments& arguments) {
+  std::vector<double> flat = {arguments.time};
   for (const auto& values : arguments.params) flat.insert(flat.end(), values.begin(), values.end());
+  return flat;
 }
 
 }  // namespace texelscope

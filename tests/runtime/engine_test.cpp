@@ -77,6 +77,29 @@ TEST_P(Running, DLPackSharesMemoryAndHonoursStrides) {
   EXPECT_THAT(values("a + 1", {.tensors = {{"a", reversed}}}), ElementsAre(3, 2, 1, 6, 5, 4));
 }
 
+TEST(DLPack, ReadOnlyMemoryStaysReadOnly) {
+  auto* managed = to_dlpack(Tensor({2}, "", DType::int32));
+  EXPECT_EQ(managed->flags, 0U);
+  managed->flags = DLPACK_FLAG_BITMASK_READ_ONLY;
+  Tensor theirs = from_dlpack(managed);
+  EXPECT_THAT([&] { theirs.set({0}, 1); }, ThrowsMessage<Error>(HasSubstr("read-only")));
+  EXPECT_THAT([&] { to_unversioned_dlpack(theirs); }, ThrowsMessage<Error>(HasSubstr("read-only")));
+  EXPECT_FALSE(from_dlpack(to_dlpack(theirs)).writable());
+}
+
+TEST(DLPack, TheOlderStructSharesMemoryAndLetsGoOfIt) {
+  std::weak_ptr<Storage> memory;
+  {
+    const Tensor ours(requirements({2, 3}, "", DType::float16, {.row = 16}));
+    memory = ours.storage();
+    DLManagedTensor* managed = to_unversioned_dlpack(ours);
+    EXPECT_THAT(std::span(managed->dl_tensor.strides, 2), ElementsAre(8, 1));
+    from_dlpack(managed).set({1, 2}, 5);
+    EXPECT_EQ(ours.at({1, 2}), 5);
+  }
+  EXPECT_TRUE(memory.expired());
+}
+
 TEST(Tensors, RequirementsPadRowsAndAlignTheBase) {
   const auto needs = requirements({2, 5, 3}, "HWC", DType::uint16, {.base = 512, .row = 32});
   EXPECT_THAT(needs.strides, ElementsAre(32, 6, 2));

@@ -58,9 +58,9 @@ std::vector<double> elements(const Tensor& tensor) {
   return all;
 }
 
-void expect_kernels_compile(const Program& program) {
+void expect_kernels_compile(const Program& program, const compiler::Placements& placements) {
   const Request request = make_request(program, {Output{}});
-  const auto plan = compiler::make_plan(request.graph, request.roots);
+  const auto plan = compiler::make_plan(request.graph, request.roots, placements);
   for (int k = 0; k < std::ssize(plan.kernels); ++k) {
     const auto source = cuda::emit(plan, k).text;
     try {

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "engine/compiler/placement.h"
 #include "engine/runtime/engine.h"
 #include "tests/support/gpu.h"
 
@@ -17,7 +18,7 @@ const Engine& interpreting_engine();
 std::vector<double> elements(const Tensor& tensor);
 
 /// Compiles a program's kernels with NVRTC, which needs no GPU. Fails the test if one does not.
-void expect_kernels_compile(const Program& program);
+void expect_kernels_compile(const Program& program, const compiler::Placements& placements = {});
 
 class OnEachBackend : public testing::TestWithParam<BackendKind> {
  protected:

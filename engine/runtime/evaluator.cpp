@@ -1,0 +1,136 @@
+// Running a plan in memory that stays, so that only the kernels whose arguments changed must run.
+#include <algorithm>
+#include <utility>
+
+#include "engine/runtime/engine.h"
+#include "engine/runtime/variants.h"
+
+namespace texelscope {
+
+struct Evaluator::State {
+  std::shared_ptr<Plan::Variants> plan;
+  NamedTensors given;
+  NamedTensors inputs;  // the same, or copies of those that kernels cannot reach
+  std::shared_ptr<const Variant> variant;
+  std::vector<Tensor> outputs;
+  Tensor workspace;
+
+  std::vector<std::vector<graph::Scalar>> values;  // the host's, for each kernel
+  bool bound = false;                              // `inputs` and `variant` follow `given`
+  bool current = false;                            // the memory holds what `values` gives
+
+  void bind(const std::stop_token& stop) {
+    inputs = given;
+    for (auto& [name, tensor] : inputs) {
+      if (!plan->can_reach(tensor)) tensor = plan->backend->upload(tensor);
+    }
+    variant = plan->variant_for(inputs, {}, stop);
+    values.resize(variant->plan.kernels.size());
+    bound = true;
+    current = false;
+  }
+
+  void fit_workspace() {
+    const auto bytes = static_cast<std::int64_t>(variant->workspace_bytes());
+    // The interpreter's registers are not worth a run of every kernel, so they stay till one is
+    // due.
+    if (current || bytes == workspace.size()) return;
+    workspace = {};
+    if (bytes > 0) workspace = plan->backend->allocate({bytes}, DType::uint8);
+  }
+
+  std::vector<compiler::Launch> choose_launches(std::span<const double> arguments) {
+    const compiler::Plan& planned = variant->plan;
+    std::vector<compiler::Launch> launches;
+    std::vector<bool> rewritten(planned.buffers.size());
+    for (int k = 0; k < std::ssize(planned.kernels); ++k) {
+      const auto& kernel = planned.kernels[k];
+      std::vector<graph::Scalar> now(kernel.instructions.size());
+      compiler::evaluate_on_host(kernel, arguments, now);
+      const bool stale =
+          std::ranges::any_of(kernel.reads, [&](int buffer) { return rewritten[buffer]; });
+      if (current && !stale && values[k] == now) continue;
+      values[k] = std::move(now);
+      launches.push_back({k, values[k]});
+      for (const auto& result : kernel.results) rewritten[result.buffer] = true;
+    }
+    // Shared memory does not keep what a skipped kernel wrote.
+    const bool shared =
+        std::ranges::any_of(planned.buffers, [](const auto& buffer) { return buffer.shares >= 0; });
+    if (shared && !launches.empty() && std::exchange(current, false))
+      return choose_launches(arguments);
+    return launches;
+  }
+
+  void describe(Statistics& statistics) const {
+    const auto [compiled, background_ms, interpreted] = variant->executable->compilation();
+    statistics.compile_ms = variant->compile_ms + background_ms;
+    statistics.compiled = compiled;
+    statistics.interpreted = interpreted;
+    statistics.kernels = static_cast<int>(variant->plan.kernels.size());
+    statistics.bytes_moved = 0;
+    for (const auto& kernel : variant->plan.kernels) {
+      auto touched = kernel.reads;
+      for (const auto& result : kernel.results) {
+        if (!std::ranges::contains(touched, result.buffer)) touched.push_back(result.buffer);
+      }
+      for (const int buffer : touched)
+        statistics.bytes_moved += variant->plan.buffers[buffer].bytes();
+    }
+  }
+
+  void run(const Arguments* arguments, Statistics& statistics, const std::stop_token& stop) {
+    const auto flat = plan->arguments(arguments);
+    if (!bound) bind(stop);
+    fit_workspace();
+    const auto launches = choose_launches(flat);
+    if (launches.empty()) return;
+    current = false;
+    statistics.run_ms = plan->backend->timed([&](compiler::Stream stream) {
+      variant->run(launches, inputs, outputs, workspace.data(), stream, stop);
+    });
+    current = true;
+    describe(statistics);
+  }
+};
+
+Evaluator::Evaluator(const Plan& plan, NamedTensors inputs, const std::stop_token& stop)
+    : state_(std::make_unique<State>(plan.variants(), std::move(inputs))) {
+  state_->bind(stop);
+  state_->fit_workspace();
+  for (const Requirements& needs : plan.outputs()) {
+    state_->outputs.emplace_back(
+        needs, state_->plan->backend->allocate(needs.shape, needs.dtype).storage());
+  }
+  state_->describe(statistics_);
+}
+
+Evaluator::Evaluator(Evaluator&&) noexcept = default;
+Evaluator& Evaluator::operator=(Evaluator&&) noexcept = default;
+Evaluator::~Evaluator() = default;
+
+const std::vector<Tensor>& Evaluator::run(const Arguments& arguments, const std::stop_token& stop) {
+  state_->run(&arguments, statistics_, stop);
+  return state_->outputs;
+}
+
+const std::vector<Tensor>& Evaluator::run() {
+  state_->run(nullptr, statistics_, {});
+  return state_->outputs;
+}
+
+void Evaluator::invalidate() { state_->bound = false; }
+
+void Evaluator::set_input(const std::string& name, const Tensor& tensor) {
+  state_->plan->check_input(name, tensor);
+  state_->plan->check_outputs(state_->outputs, {{name, tensor}});
+  std::ranges::find(state_->given, name, &NamedTensors::value_type::first)->second = tensor;
+  invalidate();
+}
+
+void Evaluator::await_kernels(const std::stop_token& stop) {
+  state_->variant->executable->await_kernels(stop);
+  state_->describe(statistics_);
+}
+
+}  // namespace texelscope
