@@ -6,6 +6,7 @@
 #include "app/document/option_samples.h"
 #include "app/ui/dialogs.h"
 #include "app/ui/panel.h"
+#include "engine/io/difference.h"
 
 namespace texelscope::ui {
 namespace {
@@ -18,6 +19,14 @@ void figure(const char* name, const std::string& value) {
   ImGui::EndGroup();
   mark(fmt::format("{} {}", name, value));
   ImGui::SameLine(0, px(16));
+}
+
+// The figures of `diff`, from a summary of |a - b|, which is made where the pictures are.
+io::Difference errors_in(const document::Summary& summary, double peak) {
+  return {.non_finite = static_cast<std::int64_t>(summary.all.nans + summary.all.infinities),
+          .max_error = summary.all.high,
+          .rmse = summary.rms(),
+          .psnr = io::psnr(summary.rms(), peak)};
 }
 
 class Compare : public Panel {
@@ -96,19 +105,16 @@ class Compare : public Panel {
     if (!result.difference || !result.difference->summary) return label("Comparing…", colour::dim);
     const document::Summary& summary = *result.difference->summary;
     const display::Tally& all = summary.all;
-    const double rmse = summary.rms();
-    figure("Max error", fmt::format("{:.6g}", all.high));
-    figure("RMSE", fmt::format("{:.6g}", rmse));
-    figure("PSNR", rmse == 0 ? "∞ dB"
-                             : fmt::format("{:.2f} dB",
-                                           20 * std::log10(white_of(result.main->dtype) / rmse)));
-    if (all.nans + all.infinities > 0)
-      figure("Unmatched NaN or inf", grouped(all.nans + all.infinities));
-    if (all.high > 0) {
+    const io::Difference errors = errors_in(summary, white_of(result.main->dtype));
+    figure("Max error", fmt::format("{:.6g}", errors.max_error));
+    figure("RMSE", fmt::format("{:.6g}", errors.rmse));
+    figure("PSNR", std::isinf(errors.psnr) ? "∞ dB" : fmt::format("{:.2f} dB", errors.psnr));
+    if (errors.non_finite > 0) figure("Unmatched NaN or inf", grouped(errors.non_finite));
+    if (errors.max_error > 0) {
       if (button("Go to the largest")) {
         context.view.go_to({all.high_at % summary.width, all.high_at / summary.width});
       }
-    } else if (all.nans + all.infinities == 0) {
+    } else if (errors.non_finite == 0) {
       label("Identical", colour::good, Font::bold);
     }
     if (!result.main->axes.sliced.empty()) {
