@@ -1,4 +1,4 @@
-// `emit`: a script's kernels as CUDA, PTX, SASS or a page.
+// `emit`: a script's kernels as CUDA, PTX, SASS or a page; or its graph or plan.
 #include "engine/inspect/emit.h"
 
 #include <fmt/format.h>
@@ -34,8 +34,9 @@ Action emit_command(Flags& flags) {
   const auto settings = std::make_shared<Settings>();
   auto& source = flags.source();
   flags.option(
-      "--as", "cuda|ptx|sass|html",
-      "A standalone .cu file, assembly, or a page that links them all",
+      "--as", "FORMAT",
+      "cuda for a standalone .cu file; ptx or sass; html for a page that links them; graph or plan "
+      "for what the compiler makes of the script",
       [=](const std::string& text) {
         check_choice(text, inspect::format_names);
         settings->format = inspect::format_named(text);

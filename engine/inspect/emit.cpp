@@ -6,7 +6,10 @@
 
 #include <algorithm>
 
+#include "engine/compiler/print.h"
+#include "engine/graph/print.h"
 #include "engine/inspect/standalone.h"
+#include "engine/runtime/internal.h"
 
 namespace texelscope::inspect {
 
@@ -20,6 +23,12 @@ Format format_named(std::string_view name) {
 std::string emit(const Program& program, const Output& output, Format format,
                  ListingOptions options, std::string_view title, const std::stop_token& stop) {
   if (format == Format::cuda) return make_standalone(program, output, title).text;
+  if (format == Format::graph || format == Format::plan) {
+    const Request request = make_request(program, {output});
+    return format == Format::graph
+               ? graph::print(request.graph, request.roots, program.text())
+               : compiler::print(compiler::make_plan(request.graph, request.roots), program.text());
+  }
   options.sass = format != Format::ptx;
   const Listing listing = make_listing(program, output, options, stop);
   if (format == Format::html) return to_html(listing, title);

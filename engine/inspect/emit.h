@@ -5,8 +5,9 @@
 
 namespace texelscope::inspect {
 
-enum class Format { cuda, ptx, sass, html };
-inline constexpr std::array<std::string_view, 4> format_names = {"cuda", "ptx", "sass", "html"};
+enum class Format { cuda, ptx, sass, html, graph, plan };
+inline constexpr std::array<std::string_view, 6> format_names = {"cuda", "ptx",   "sass",
+                                                                 "html", "graph", "plan"};
 
 /// Throws Error, listing the names, for any other.
 Format format_named(std::string_view name);

@@ -44,6 +44,19 @@ class Inspecting(ProgramTest):
             self.call("emit", "-e", "x + y", "--as", kind, "--arch", "sm_80", "-o", kind)
             self.assertIn(mark, (self.folder / kind).read_text())
 
+    def test_emit_prints_the_graph_and_the_plan_with_the_scripts_names(self) -> None:
+        np.save(self.folder / "a.npy", np.ones((30, 40), np.float32))
+        script = "unused = exp(a)\nb = sample(a[::-2], x, y, address='wrap')\nout = b / sum(b)"
+        call = ["emit", "-e", script, "-i", "a=a.npy", "--as"]
+        graph = self.call(*call, "graph").stdout
+        self.assertRegex(graph, r"float32 \(15, 40\) +view %\d+\[29 - 2 \* i0, i1\]")
+        self.assertRegex(graph, r"sample %.*linear, wrap")
+        self.assertRegex(graph, r"(%\d+) .* divide .*# line 3, out\nresult \1\n$")
+        self.assertNotIn("exp", graph)
+        plan = self.call(*call, "plan").stdout
+        self.assertRegex(plan, r"float32 \(30, 40\) +input, 4800 bytes +# a\n")
+        self.assertRegex(plan, r"(?s)kernel 1.*reduce %\d+ by add.*kernel 2.*divide.*store")
+
     def test_wrong_calls_name_their_cause(self) -> None:
         (self.folder / "a.texel").write_text("x + y")
         self.fails(1, "outside the result", "explain", "a.texel", "--at", "512,0")
