@@ -3,5 +3,6 @@ if(NOT TEXELSCOPE_IMAGES)
 endif()
 find_package(OpenImageIO REQUIRED)
 find_package(TIFF REQUIRED)
-texelscope_tests(io FOLDERS io LIBRARIES texelscope_io OpenImageIO::OpenImageIO TIFF::TIFF)
+texelscope_tests(io FOLDERS io LIBRARIES texelscope_io OpenImageIO::OpenImageIO TIFF::TIFF
+                                         ${jxl_library})
 set_target_properties(io_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

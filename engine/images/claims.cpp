@@ -3,17 +3,9 @@
 
 #include <bit>
 #include <cstdlib>
-#include <istream>
 
 namespace texelscope::io {
 namespace {
-
-template <class T>
-T read_at(std::istream& stream, std::streamoff offset) {
-  T value{};
-  stream.seekg(offset).read(reinterpret_cast<char*>(&value), sizeof value);
-  return stream ? value : T{};
-}
 
 std::optional<Size> jpeg_size(std::istream& stream) {
   const auto word = [&](std::streamoff at) {
@@ -32,7 +24,6 @@ std::optional<Size> jpeg_size(std::istream& stream) {
 }  // namespace
 
 std::optional<Size> claimed_size(std::string_view format, std::istream& stream) {
-  stream.clear();
   if (format == "jpeg") return jpeg_size(stream);
   if (format == "bmp" && read_at<std::uint16_t>(stream, 0) == 0x4D42 &&  // "BM"
       read_at<std::uint32_t>(stream, 14) >= 40) {

@@ -17,18 +17,20 @@ struct Release {
 template <class T, auto release>
 using Owner = std::unique_ptr<T, Release<T, release>>;
 
-Loaded read_with_oiio(const ImageFile& file);
+/// `contents`, if given, are read in place of the file's own.
+Loaded read_with_oiio(const ImageFile& file, std::string_view contents = {});
 Loaded read_gif(const ImageFile& file);
 Loaded read_heif(const ImageFile& file);
 Loaded read_jpeg2000(const ImageFile& file);
 Loaded read_jxl(const ImageFile& file);
+Loaded read_png(const ImageFile& file);
 Loaded read_pnm(const ImageFile& file);
 Loaded read_tiff(const ImageFile& file);
 Loaded read_webp(const ImageFile& file);
 /// Returns nothing for a file that it leaves to OpenImageIO.
 std::optional<Loaded> read_masked_bmp(const ImageFile& file);
-/// Throws Error for the kinds of DDS file that OpenImageIO misreads.
-void check_dds(const ImageFile& file);
+/// Throws Error for the kinds of file that OpenImageIO is not known to read rightly.
+void refuse_unchecked(const ImageFile& file);
 
 /// The orientation code in a block of EXIF data; 1 if it has none.
 int exif_orientation(std::string_view exif);

@@ -10,13 +10,14 @@ Loaded decode_any(const ImageFile& file) {
   if (file.format == "heif") return read_heif(file);
   if (file.format == "jpeg2000") return read_jpeg2000(file);
   if (file.format == "jpegxl") return read_jxl(file);
+  if (file.format == "png") return read_png(file);
   if (file.format == "pnm") return read_pnm(file);
   if (file.format == "tiff") return read_tiff(file);
   if (file.format == "webp") return read_webp(file);
-  if (file.format == "dds") check_dds(file);
   if (file.format == "bmp") {
     if (auto loaded = read_masked_bmp(file)) return *loaded;
   }
+  refuse_unchecked(file);
   return read_with_oiio(file);
 }
 

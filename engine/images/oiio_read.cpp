@@ -1,4 +1,5 @@
 // Reading through OpenImageIO, with every conversion that it would make on its own turned off.
+#include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imageio.h>
 #include <OpenImageIO/tiffutils.h>
 
@@ -18,13 +19,15 @@
 namespace texelscope::io {
 namespace {
 
-OIIO::ImageInput::unique_ptr open_image(const ImageFile& file) {
+OIIO::ImageInput::unique_ptr open_image(const ImageFile& file,
+                                        OIIO::Filesystem::IOProxy* contents) {
   // The other EXR reader fills in zeros where an uncompressed file is cut short.
   [[maybe_unused]] static const bool once = OIIO::attribute("openexr:core", 0);
   OIIO::ImageSpec config;
   config.attribute("oiio:UnassociatedAlpha", 1);
   config.attribute("oiio:reorient", 0);
   auto reader = OIIO::ImageInput::create(file.format);
+  if (reader && contents) reader->set_ioproxy(contents);
   if (OIIO::ImageSpec spec; reader && reader->open(file.path.string(), spec, config)) return reader;
   throw_damaged(file.format, reader ? reader->geterror() : OIIO::geterror());
 }
@@ -52,6 +55,12 @@ void round_radiance(const Tensor& image) {
     if (!std::isnormal(value)) continue;
     value = std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x8000) & 0xFFFF0000);
   }
+}
+
+// The library confuses a Radiance file's two quarter turns.
+int orientation_of(std::string_view format, const OIIO::ImageSpec& spec) {
+  const int code = spec.get_int_attribute("Orientation", 1);
+  return format == "hdr" && (code == 6 || code == 8) ? 14 - code : code;
 }
 
 // Channels of different types (EXR) become the one that holds them all.
@@ -117,22 +126,23 @@ int exif_orientation(std::string_view exif) {
   return spec.get_int_attribute("Orientation", 1);
 }
 
-Loaded read_with_oiio(const ImageFile& file) {
+Loaded read_with_oiio(const ImageFile& file, std::string_view contents) {
   const auto format = file.format;
   if (const auto claim = claimed_size(format, file.stream)) {
     check_plausible(format, *claim, most_pixels_a_byte(format), file.bytes);
   }
-  const auto reader = open_image(file);
+  OIIO::Filesystem::IOMemReader memory(contents.data(), contents.size());
+  const auto reader = open_image(file, contents.empty() ? nullptr : &memory);
   if (file.page > 0 && !reader->seek_subimage(file.page, 0)) {
     reader->geterror();
-    throw_no_page(file.page, count_pages(*open_image(file)));
+    throw_no_page(file.page, count_pages(*open_image(file, nullptr)));
   }
   const OIIO::ImageSpec spec = reader->spec();
   if (spec.deep) throw Error("it is a deep image, with many samples a pixel", "flatten it first");
   const Size size = {spec.width, spec.height};
   check_plausible(format, size, most_pixels_a_byte(format), file.bytes);
   const Picture picture(size, spec.depth, spec.nchannels, common_type(spec),
-                        spec.get_int_attribute("Orientation", 1));
+                        orientation_of(format, spec));
   read_pixels(*reader, spec, file.page, picture);
   if (format == "hdr") round_radiance(picture.tensor);
 

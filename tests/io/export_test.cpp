@@ -41,6 +41,13 @@ TEST_F(Files, ColourUnderLowAlphaAndMidGreyComeBackUnchanged) {
   }
 }
 
+TEST_F(Files, AnOpaqueAlphaIsKept) {
+  const auto image = tensor_of({1, 2, 4}, uint8, {1, 2, 3, 255, 4, 5, 6, 255});
+  for (const char* name : {"a.png", "a.webp", "a.tif"}) {
+    EXPECT_EQ(values_of(through(name, image)), values_of(image)) << name;
+  }
+}
+
 TEST_F(Files, FloatsAreScaledRoundedAndClampedForIntegerImages) {
   const auto image = tensor_of({1, 7}, float32, {0.9999, 1.001, -0.01, 0.25, 0.5, NAN, INFINITY});
   EXPECT_THAT(values_of(through("a.png", image)), ElementsAre(255, 255, 0, 64, 128, 0, 255));

@@ -3,7 +3,9 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <random>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -34,6 +36,16 @@ inline std::vector<double> values_of(const Tensor& tensor) {
     values.push_back(read_element(tensor.dtype(), tensor.data() + at));
   }
   return values;
+}
+
+/// Of two tensors of one size; NaN if an element is.
+inline double largest_difference(const Tensor& a, const Tensor& b) {
+  double largest = 0;
+  for (const auto [x, y] : std::views::zip(values_of(a), values_of(b))) {
+    if (std::isnan(x - y)) return NAN;
+    largest = std::max(largest, std::abs(x - y));
+  }
+  return largest;
 }
 
 /// Any bits for integers; finite values for floats.

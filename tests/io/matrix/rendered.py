@@ -1,0 +1,176 @@
+"""The formats of renderers and film: OpenEXR, Radiance, DPX, SGI, Photoshop and DDS."""
+
+import itertools
+import struct
+
+import numpy as np
+from cases import ORIENTATIONS, SIZES, Array, Cases, by_pillow, noise, picture, saved, scaled
+
+
+def exr_file(names: list[str], samples: Array) -> bytes:
+    def attribute(name: str, kind: str, value: bytes) -> bytes:
+        return f"{name}\0{kind}\0".encode() + struct.pack("<I", len(value)) + value
+
+    height, width, _ = samples.shape
+    kind = struct.pack("<4i", ["uint32", "float16", "float32"].index(samples.dtype.name), 0, 1, 1)
+    channels = b"".join(name.encode() + b"\0" + kind for name in sorted(names)) + b"\0"
+    window = struct.pack("<4i", -3, 2, width - 4, height + 1)
+    header = b"v/1\1\2\0\0\0" + attribute("channels", "chlist", channels)
+    header += attribute("compression", "compression", b"\0")
+    header += attribute("dataWindow", "box2i", window) + attribute("displayWindow", "box2i", window)
+    header += attribute("lineOrder", "lineOrder", b"\0")
+    header += attribute("pixelAspectRatio", "float", struct.pack("<f", 1))
+    header += attribute("screenWindowCenter", "v2f", bytes(8))
+    header += attribute("screenWindowWidth", "float", struct.pack("<f", 1)) + b"\0"
+    rows = [row.T[np.argsort(names)].tobytes() for row in samples]
+    offsets = len(header) + 8 * height + (8 + len(rows[0])) * np.arange(height, dtype="<u8")
+    chunks = [struct.pack("<ii", y + 2, len(row)) + row for y, row in enumerate(rows)]
+    return header + bytes(offsets) + b"".join(chunks)
+
+
+def exr(cases: Cases) -> None:
+    orders = ["Y", "Y A", "R G B", "R G B A Z", "X Y Z", "R G B A X Y Z", "R G B A Y", "r g b a"]
+    orders += ["R G B A n.X n.Y n.Z p.R p.G p.B p.A p.X p.Y p.Z", "R G A U V"]
+    for order, (size, dtype) in itertools.product(orders, zip(SIZES, ("u4", "f2", "f4"))):
+        samples = noise(size, len(order.split()), 11).astype(dtype)
+        cases.frames(f"{order} {dtype}.exr", exr_file(order.split(), samples), [samples])
+
+
+def hdr(cases: Cases) -> None:
+    axes = ["-Y+X", "-Y-X", "+Y-X", "+Y+X", "+X-Y", "-X-Y", "-X+Y", "+X+Y"]
+    for (code, order), size in itertools.product(zip(ORIENTATIONS, axes), SIZES):
+        rgbe = noise(size, 4) | np.array([128, 0, 0, 0], "u1")
+        rgbe[..., 3] = rgbe[..., 3] % 40 + 110
+        rgbe[0, 0, 1] = 0
+        header = (
+            f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n{order[:2]} {size[0]} {order[2:]} {size[1]}\n"
+        )
+        right = (rgbe[..., :3] * 2.0 ** (rgbe[..., 3:] - 136.0)).astype("f4")
+        cases.right(f"{order}.hdr", header.encode() + rgbe.tobytes(), right, orientation=code)
+
+
+def dpx_file(samples: Array, bits: int, order: str, orientation: int) -> bytes:
+    height, width, channels = samples.shape
+    if bits == 10:  # three to a word, from the top
+        red, green, blue = np.moveaxis(samples.astype("u4"), 2, 0)
+        rows = (red << 22 | green << 12 | blue << 2).astype(order + "u4")
+    else:
+        rows = (samples << -bits % 8).astype(samples.dtype.newbyteorder(order))
+    pixels = b"".join(row.tobytes() + bytes(-row.nbytes % 4) for row in rows)
+    header = bytearray(2048)
+    struct.pack_into(order + "II8sI", header, 0, 0x53445058, 2048, b"V2.0", 2048 + len(pixels))
+    struct.pack_into(order + "HHII", header, 768, orientation, 1, width, height)
+    descriptor = {1: 6, 3: 50, 4: 51}[channels]
+    struct.pack_into(order + "BxxBHHI", header, 800, descriptor, bits, bits % 8 > 0, 0, 2048)
+    return bytes(header) + pixels
+
+
+def dpx(cases: Cases) -> None:
+    kinds = [(10, 3), *itertools.product((8, 16), (1, 3, 4))]
+    for (bits, channels), order, stored in itertools.product(kinds, "<>", range(4)):
+        samples = noise((5, 7 if bits == 10 or channels == 4 else 12), channels, bits)
+        name, data = f"{channels} channels {bits} bits.dpx", dpx_file(samples, bits, order, stored)
+        code, tolerance = [1, 2, 4, 3][stored], int(bits == 10)
+        cases.right(name, data, scaled(samples, bits), orientation=code, tolerance=tolerance)
+    for bits in (8, 12, 16):
+        data = dpx_file(noise((5, 7), 3, bits), bits, ">", 0)
+        cases.refused(f"{bits} bits.dpx", data, "a DPX file with packed samples or padded rows")
+    cases.refused("turned.dpx", dpx_file(noise((4, 8), 3), 8, ">", 5), "DPX file that is not plain")
+
+
+def sgi(cases: Cases) -> None:
+    for size, channels, bits, runs in itertools.product(SIZES, (1, 2, 3, 4), (8, 16), (0, 1)):
+        samples = noise(size, channels, bits)
+        fields = (474, runs, bits // 8, 2 + (channels > 1), size[1], size[0], channels)
+        data = struct.pack(">HBB4H", *fields).ljust(512, b"\0")
+        rows = np.moveaxis(samples[::-1], 2, 0).reshape(-1, size[1])
+        if runs:
+            rows = np.pad(rows, [(0, 0), (1, 1)], constant_values=(0x80 | size[1], 0))
+            starts = 512 + 8 * len(rows) + rows[0].nbytes * np.arange(len(rows))
+            data += np.array([starts, [rows[0].nbytes] * len(rows)], ">u4").tobytes()
+        data += rows.astype(f">u{bits // 8}").tobytes()
+        cases.right(f"{channels} channels {bits} bits runs {runs}.sgi", data, samples)
+
+
+def psd_file(samples: Array, mode: int, runs: bool, palette: bytes = b"") -> bytes:
+    height, width, channels = samples.shape
+    data = b"8BPS" + struct.pack(
+        ">H6xHIIHH", 1, channels, height, width, 8 * samples.itemsize, mode
+    )
+    data += struct.pack(">I", len(palette)) + palette + struct.pack(">8xH", runs)
+    planes = np.moveaxis(samples, 2, 0).astype(samples.dtype.newbyteorder(">"))
+    rows = [row.tobytes() for row in planes.reshape(-1, width)]
+    if runs:
+        rows = [bytes([len(row) - 1]) + row for row in rows]
+        data += struct.pack(">H", len(rows[0])) * len(rows)
+    return data + b"".join(rows)
+
+
+def psd(cases: Cases) -> None:
+    for size, channels, dtype, runs in itertools.product(
+        SIZES, (1, 3), ("u1", "u2", "f4"), (False, True)
+    ):
+        samples = noise(size, channels, 8 if dtype == "u1" else 16).astype(dtype)
+        data = psd_file(samples, 1 if channels < 3 else 3, runs)
+        cases.right(f"{channels} channels {dtype} runs {runs}.psd", data, samples)
+    for mode, channels in [(1, 2), (3, 4), (2, 1), (4, 4), (7, 2), (9, 3)]:
+        data = psd_file(noise(SIZES[1], channels), mode, False, bytes(768 * (mode == 2)))
+        cases.refused(f"mode {mode}.psd", data, "Photoshop file with channels besides")
+
+
+def dds_file(
+    size: tuple[int, int], pixels: bytes, form: tuple[int, ...], kind: int = 0, dx10: bytes = b""
+) -> bytes:
+    """`form` is the flags, the code, the bits and the masks of a pixel."""
+    header = struct.pack("<7I44x", 124, 0x1007 | (kind == 0x200000) << 23, *size, 0, 2, 1)
+    header += struct.pack("<8I", 32, *form, *[0] * (7 - len(form)))
+    return b"DDS " + header + struct.pack("<II12x", 0x1008, kind) + dx10 + pixels
+
+
+def dds(cases: Cases) -> None:
+    def coded(size: tuple[int, int], pixels: bytes, code: bytes | int, layers: int = 1) -> bytes:
+        if isinstance(code, bytes):
+            return dds_file(size, pixels, (4, int.from_bytes(code, "little")))
+        dx10 = struct.pack("<5I", code, 3, 0, layers, 0)
+        return dds_file(size, pixels, (4, int.from_bytes(b"DX10", "little")), dx10=dx10)
+
+    codes: list[tuple[bytes | int, int]] = [(b"DXT1", 4), (b"DXT3", 4), (b"DXT5", 4), (b"ATI1", 1)]
+    codes += [(b"ATI2", 2), (b"BC4U", 1), (b"BC5U", 2), (71, 4), (80, 1), (83, 2), (98, 4), (28, 4)]
+    for size in SIZES:
+        for code, channels in codes:
+            data = coded(size, (noise((20, 20), 4) | 1).tobytes(), code)
+            right = by_pillow(data, "RGBA")[..., :channels]
+            cases.right(f"{code!r}.dds", data, right, tolerance=1)
+        for mode in ("RGB", "RGBA"):
+            samples = noise(size, len(mode))
+            cases.right(f"{mode}.dds", saved(picture(samples, mode), "DDS"), samples)
+        for form in [(0x20000, 0, 8, 0xFF), (0x20001, 0, 16, 0xFF, 0, 0, 0xFF00)]:
+            samples = noise(size, form[2] // 8)
+            cases.right(f"grey {form[2]}.dds", dds_file(size, samples.tobytes(), form), samples)
+        samples = noise(size, 4)
+        for dxgi, order in [(87, [2, 1, 0, 3]), (88, [2, 1, 0])]:
+            cases.right(f"{dxgi}.dds", coded(size, samples.tobytes(), dxgi), samples[..., order])
+        alpha = samples[..., :1]
+        cases.right("alpha.dds", dds_file(size, alpha.tobytes(), (2, 0, 8, 0, 0, 0, 255)), alpha)
+        for flags, masks in [(0x40, (0xF800, 0x7E0, 0x1F)), (0x41, (0xF00, 0xF0, 0xF, 0xF000))]:
+            words = noise(size, 1, 16)
+            right = scaled(np.dstack([(words & mask) / mask * 255 for mask in masks]), 8)
+            data = dds_file(size, words.tobytes(), (flags, 0, 16, *masks))
+            cases.right(f"masks {masks}.dds", data, right, tolerance=1)
+    # BC6H's mode 11 has plain 10-bit ends, and indices of 0 give the first.
+    ends = np.array([100, 500, 900])
+    block = (3 + sum(int(end) << 5 + 10 * c for c, end in enumerate(ends))).to_bytes(16, "little")
+    halves = ((ends * 64 + 32) * 31 // 64).astype("u2").view("f2")
+    cases.right("BC6H.dds", coded((3, 2), block, 95), np.tile(halves, (3, 2, 1)))
+    faces = noise((24, 4), 4)
+    rgba = (0x41, 0, 32, 0xFF, 0xFF00, 0xFF0000, 0xFF000000)
+    cases.right("cube.dds", dds_file((4, 4), faces.tobytes(), rgba, 0xFE00), faces)
+    array = coded((4, 4), faces.tobytes(), 28, layers=6)
+    cases.right("array.dds", array, faces[:4])
+    cases.refused("array.dds", array, "later layer of a DDS array", page=1)
+    cases.refused("volume.dds", dds_file((4, 4), faces.tobytes(), rgba, 0x200000), "a DDS volume")
+    cases.refused("16 bits.dds", dds_file((4, 4), bytes(32), (0x20000, 0, 16, 0xFFFF)), "of deep")
+    data = dds_file((4, 4), bytes(16), (0x20000, 0, 8, 0xFF000000))
+    cases.refused("masks.dds", data, "masks lie outside its pixels")
+    for code in (2, 10, 24, 41, 56, 81, b"DXT2", b"t\0\0\0"):
+        cases.refused("deep.dds", coded((4, 4), bytes(256), code), "a DDS file of deep, signed")
