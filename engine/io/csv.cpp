@@ -1,5 +1,6 @@
 // Tables of numbers, as programs and spreadsheets save them.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -46,12 +47,38 @@ bool is_spreadsheet_error(std::string_view cell) {
   return cell.size() > 3 && cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'));
 }
 
-// Whether the cell was meant as a number, even if mistyped: such a row is never a header.
+// Whether the cell was meant as a number, even if mistyped.
 bool is_numeric(std::string_view cell) {
   const auto digit = cell.find_first_of("0123456789");
   return parse_number(cell) || means_missing(cell) || is_spreadsheet_error(cell) ||
          (digit != std::string_view::npos && digit == cell.find_first_not_of("+-.,") &&
           cell.find_first_not_of("0123456789+-.,eE%' ") == std::string_view::npos);
+}
+
+// Whether the cell could name a column, or underline its name. "1.0D-03", "$5" and "None" could
+// not.
+bool is_name(std::string_view cell) {
+  constexpr std::array values = {"none", "null", "true", "false"};
+  if (std::ranges::contains(values, lowercase(cell))) return false;
+  if (cell.starts_with("---") || cell.starts_with("===")) return true;
+  // In UTF-8, signs, currencies and wide digits start with 0xC2, 0xE2 or 0xEF, and letters do not.
+  for (const unsigned char c : cell) {
+    if (c >= '0' && c <= '9') return false;
+    if (((c | 32) >= 'a' && (c | 32) <= 'z') || (c > 0xC2 && c != 0xE2 && c != 0xEF)) return true;
+  }
+  return false;
+}
+
+bool ends_in_number(std::string_view cell) {
+  return parse_number(cell.substr(cell.rfind(' ') + 1)).has_value();
+}
+
+// pandas numbers its columns from 0, after an empty cell over its index.
+bool is_pandas_header(const Cells& cells, const Cells& next) {
+  for (std::size_t i = 1; i < cells.size(); ++i) {
+    if (cells[i] != std::to_string(i - 1)) return false;
+  }
+  return cells.size() > 1 && cells[0].empty() && !next.empty() && !next[0].empty();
 }
 
 std::string_view first_word(std::string_view text) {
@@ -69,11 +96,15 @@ bool is_comment(std::string_view line) {
   return rest.starts_with(' ') && !next.empty() && !is_numeric(next);
 }
 
-std::optional<std::string_view> next_row(Lines& lines) {
-  auto line = lines.next();
-  while (line && is_comment(trimmed(*line))) line = lines.next();
-  return line;
+std::optional<std::string_view> next_row(Lines& lines, char separator = ' ') {
+  for (;;) {
+    const auto line = lines.next(separator == '\t' ? Lines::Tabs::count : Lines::Tabs::are_blank);
+    if (!line || !is_comment(trimmed(*line))) return line;
+  }
 }
+
+// Excel's way of naming the separator.
+bool names_separator(std::string_view line) { return line.size() == 5 && line.starts_with("sep="); }
 
 // The first separator under which some row is two or more numbers. Commas come after semicolons
 // and tabs, because those files may have decimal commas.
@@ -83,7 +114,7 @@ char find_separator(Lines lines) {
   for (int count = 0; count < 1000; ++count) {
     const auto line = next_row(lines);
     if (!line) break;
-    if (line->size() == 5 && line->starts_with("sep=")) return line->back();
+    if (names_separator(*line)) return line->back();
     for (const char separator : {';', '\t', ',', '|', ' '}) {
       split(*line, separator, cells);
       const auto ends_in_comma = [](auto cell) { return cell.ends_with(','); };
@@ -97,38 +128,67 @@ char find_separator(Lines lines) {
   return has_comma ? ',' : ';';
 }
 
+// A line's cells. The empty ones before `begin` and from `end` are a margin.
+struct Row {
+  Cells cells;
+  std::size_t line = 0;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  bool read(Lines& lines, char separator) {
+    const auto text = next_row(lines, separator);
+    if (!text) return false;
+    split(names_separator(*text) ? "" : *text, separator, cells);
+    line = lines.number();
+    for (end = cells.size(); end > 0 && cells[end - 1].empty();) --end;
+    for (begin = 0; begin < end && cells[begin].empty();) ++begin;
+    return true;
+  }
+  std::size_t width() const { return end - begin; }
+};
+
+// Moves past titles and headers, and returns the last of them.
+Row read_header(Lines& lines, char separator) {
+  Row header;
+  Row row;
+  for (Lines ahead = lines; row.read(ahead, separator); lines = ahead) {
+    if (row.width() == 0) continue;
+    Lines further = ahead;
+    Row next;
+    next.read(further, separator);
+    const bool is_words =
+        std::ranges::none_of(row.cells, is_numeric) && std::ranges::any_of(row.cells, is_name);
+    if (!is_words && !is_pandas_header(row.cells, next.cells)) break;
+    // Under a header, "about 0.5" is a bad row.
+    if (row.width() == header.width() && std::ranges::all_of(row.cells, ends_in_number)) break;
+    header = row;
+  }
+  return header;
+}
+
 class Table {
  public:
-  explicit Table(char separator) : separator_(separator) {}
+  Table(Row header, char separator) : header_(std::move(header)), separator_(separator) {}
 
-  // The first row settles the columns: empty cells before and after it are a margin.
-  void add(const Cells& cells, std::size_t line) {
-    const auto filled = [](auto cell) { return !cell.empty(); };
-    const std::size_t begin = std::ranges::find_if(cells, filled) - cells.begin();
-    const std::size_t end = cells.rend() - std::find_if(cells.rbegin(), cells.rend(), filled);
-    if (begin == cells.size()) return;
-    if (values_.empty()) {
-      if (std::ranges::none_of(cells, is_numeric)) {
-        names_.assign(cells.begin() + begin, cells.begin() + end);
-        begin_ = begin;
-        end_ = end;
-        return;
-      }
-      // A column that has a name is no margin.
-      const bool under_names = begin >= begin_ && end <= end_ && cells.size() >= end_;
-      if (!under_names) {
-        begin_ = begin;
-        end_ = end;
-      }
-      first_line_ = line;
+  void add(const Row& row) {
+    if (row.width() == 0) {
+      if (!values_.empty() && empty_line_ == 0) empty_line_ = row.line;
+      return;
     }
-    if (begin < begin_ || end > end_ || cells.size() < end_) {
-      throw Error(fmt::format("line {} has {} columns, but line {} has {}", line, end - begin,
-                              first_line_, end_ - begin_),
+    if (empty_line_ != 0) {
+      throw Error(fmt::format("line {} is a row of empty cells", empty_line_),
+                  "delete it, or write nan for each missing value");
+    }
+    if (values_.empty()) settle_columns(row);
+    if (row.begin < first_.begin || row.end > first_.end || row.cells.size() < first_.end) {
+      throw Error(fmt::format("line {} has {} columns, but line {} has {}", row.line, row.width(),
+                              first_.line, first_.width()),
                   "give every row the same columns, with nan for a missing value");
     }
-    for (auto column = begin_; column < end_; ++column) {
-      values_.push_back(number(cells[column], line, column + 1));
+    may_be_one_column_ =
+        may_be_one_column_ && parse_number(fmt::to_string(fmt::join(row.cells, "")));
+    for (auto column = first_.begin; column < first_.end; ++column) {
+      values_.push_back(number(row.cells[column], row.line, column + 1));
     }
   }
 
@@ -136,18 +196,40 @@ class Table {
     if (values_.empty()) {
       throw Error("it has no row of numbers", "a table is numbers, under an optional header");
     }
+    if (may_be_one_column_) throw_header_differs();
     if (!comma_cell_.empty() && (saw_point_ || !saw_sure_comma_)) {
       throw Error(fmt::format("the comma in {} could mark decimals or thousands", comma_cell_),
                   "save the numbers with a decimal point and no thousands separator");
     }
-    const auto columns = static_cast<std::int64_t>(end_ - begin_);
+    const auto columns = static_cast<std::int64_t>(first_.width());
     const Tensor table({std::ssize(values_) / columns, columns}, "", DType::float64);
     std::ranges::copy(values_, table.data<double>());
-    if (std::ssize(names_) != columns) names_.clear();
     return {{table}, {"csv", std::move(names_)}};
   }
 
  private:
+  // The first row and the header settle the columns between them.
+  void settle_columns(const Row& row) {
+    first_ = row;
+    const bool has_room = header_.cells.size() >= row.end && row.cells.size() >= header_.end;
+    if (header_.width() == 0) return;
+    if (header_.width() == 1 && row.width() > 1) {
+      // It is a title, unless it heads one column whose numbers we have split, as "0,5" or "1 234".
+      may_be_one_column_ = !has_room && (separator_ == ',' || separator_ == ' ');
+      return;
+    }
+    if (!has_room) throw_header_differs();
+    first_.begin = std::min(row.begin, header_.begin);
+    first_.end = std::max(row.end, header_.end);
+    names_.assign(header_.cells.begin() + first_.begin, header_.cells.begin() + first_.end);
+  }
+
+  [[noreturn]] void throw_header_differs() const {
+    throw Error(fmt::format("line {} has {} columns, but the header on line {} has {}", first_.line,
+                            first_.width(), header_.line, header_.width()),
+                "name each column, write decimals with a point, and start a title with #");
+  }
+
   double number(std::string_view cell, std::size_t line, std::size_t column) {
     if (const auto value = parse_number(cell)) {
       saw_point_ = saw_point_ || cell.contains('.');
@@ -164,7 +246,7 @@ class Table {
     if (!value) {
       throw Error(
           fmt::format("line {}, column {}: {} is not a number", line, column, excerpt(cell)),
-          "below its header, a table holds only plain numbers");
+          "write plain numbers, under a header whose names start with a letter");
     }
     // Semicolons come from the locales whose comma is decimal. Elsewhere 1,234 may be 1234.
     saw_sure_comma_ |=
@@ -173,12 +255,13 @@ class Table {
     return *value;
   }
 
+  Row header_;
+  Row first_;
   char separator_;
   std::vector<double> values_;
   std::vector<std::string> names_;
-  std::size_t begin_ = 0;
-  std::size_t end_ = 0;
-  std::size_t first_line_ = 0;
+  std::size_t empty_line_ = 0;
+  bool may_be_one_column_ = false;
   std::string comma_cell_;
   bool saw_point_ = false;
   bool saw_sure_comma_ = false;
@@ -189,12 +272,8 @@ class Table {
 Loaded read_csv(std::string_view text) {
   Lines lines(text);
   const char separator = find_separator(lines);
-  Table table(separator);
-  Cells cells;
-  while (const auto line = next_row(lines)) {
-    split(*line, separator, cells);
-    table.add(cells, lines.number());
-  }
+  Table table(read_header(lines, separator), separator);
+  for (Row row; row.read(lines, separator);) table.add(row);
   return table.finish();
 }
 

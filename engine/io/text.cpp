@@ -69,14 +69,14 @@ Lines::Lines(std::string_view text) : rest_(text) {
   if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
 }
 
-std::optional<std::string_view> Lines::next() {
+std::optional<std::string_view> Lines::next(Tabs tabs) {
   while (!rest_.empty()) {
     const std::string_view line(
         rest_.begin(), std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; }));
     rest_.remove_prefix(line.size());
     if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
     ++number_;
-    if (!trimmed(line).empty()) return line;
+    if (!trimmed(line).empty() || (tabs == Tabs::count && line.contains('\t'))) return line;
   }
   return std::nullopt;
 }

@@ -25,7 +25,8 @@ class Lines {
  public:
   /// Skips a byte-order mark. Throws Error for bytes that cannot be UTF-8 text.
   explicit Lines(std::string_view text);
-  std::optional<std::string_view> next();
+  enum class Tabs { are_blank, count };
+  std::optional<std::string_view> next(Tabs tabs = Tabs::are_blank);
   /// Of the line last returned, from 1.
   std::size_t number() const { return number_; }
 

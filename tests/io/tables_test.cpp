@@ -67,7 +67,12 @@ TEST_F(Files, ATableGivesTheSameNumbersHoweverItWasSaved) {
            "1.5,\t2\n-3,\t40\n",
            "# x y\n  1.5   2\n -3    40\n",
            "#Important!\n1.5,2\n#NOTE! in mm\n#why? see below\n#7,8\n-3,40\n",
-           "1.5,2,\n,,\n-3,40,\n",
+           ",,\n1.5,2,\n-3,40,\n,,\n",
+           "Points\n1.5;2\n-3;40\n",
+           "Points,\n1.5,2\n-3,40\n",
+           "2theta,count\n1.5,2\n-3,40\n",
+           "\u52171,\u52172\n1.5,2\n-3,40\n",
+           "x y\n--- ---\n1.5 2\n-3 40\n",
            "Points; take 2,,\n,,\n,x,y\n,1.5,2\n,\u22123,40\n",
        }) {
     const auto table = load_bytes("t.csv", text);
@@ -107,6 +112,51 @@ TEST_F(Files, ABadTableIsRefusedWithItsLine) {
                       "\xFF\xFE"
                       "1\0,\0"s),
               HasSubstr("UTF-8"));
+}
+
+TEST_F(Files, AFirstRowOfAlmostNumbersIsNoHeader) {
+  for (const std::string cell :
+       {"1.0D-03", "0x1F", "2.5f", "12px", "$5", "\u20AC5", "(1.5)", "<0.1", "\u22121.0D3", "None",
+        "TRUE", "?", "*****", "\uFF15", "\"1"}) {
+    EXPECT_THAT(refusal("t.txt", cell + "\n0.5\n"), HasSubstr("line 1, column 1")) << cell;
+    EXPECT_THAT(refusal("t.csv", "x;y\n" + cell + ";" + cell + "\n1;2\n"), HasSubstr("line 2"))
+        << cell;
+  }
+  EXPECT_THAT(refusal("t.csv", "gain\nabout 0.5\n1\n"), HasSubstr("line 2, column 1"));
+}
+
+TEST_F(Files, ARowIsAsWideAsItsHeader) {
+  for (const char* text : {"gain\n0,5\n1,25\n", "count\n1,234,567\n", "count\n1 234\n",
+                           "x,y\n1,5,2,5\n", "x,y,z\n1,2\n", "x y z\n1 2\n", "x;y\n1\n"}) {
+    EXPECT_THAT(refusal("t.csv", text), HasSubstr("but the header on line 1 has")) << text;
+  }
+  EXPECT_THAT(refusal("t.csv", ",x,y\n0,1,\n"), HasSubstr("line 2, column 3 is empty"));
+  EXPECT_EQ(load_bytes("t.csv", "A title\n0,5\n1.5,2.5\n").shape(), (Shape{2, 2}));
+}
+
+TEST_F(Files, AnEmptyRowAmongTheNumbersIsReported) {
+  for (const char* text : {"1,2\n,\n3,4", "1;2\n ; \n3;4", "1\t2\n\t\n3\t4", "1\n\"\"\n3"}) {
+    EXPECT_THAT(refusal("t.csv", text), HasSubstr("line 2 is a row of empty cells")) << text;
+  }
+}
+
+TEST_F(Files, PandasDefaultHeaderLoadsWithItsIndex) {
+  for (const char* text :
+       {",0,1\n0,5.5,6\n1,7,8\n", "\t0\t1\r\n0\t5.5\t6\r\n1\t7\t8\r\n", ",a,b\n0,5.5,6\n1,7,8\n"}) {
+    EXPECT_THAT(values_of(load_bytes("t.csv", text)), ElementsAre(0, 5.5, 6, 1, 7, 8)) << text;
+  }
+  EXPECT_THAT(values_of(load_bytes("t.csv", ",0\n0,5.5\n")), ElementsAre(0, 5.5));
+  EXPECT_THAT(values_of(load_bytes("t.csv", ",0,1\n,2,3\n")), ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(refusal("t.csv", ",5,6\n1,2,3\n"), HasSubstr("line 2 has 3 columns"));
+}
+
+TEST_F(Files, ArraysAndTablesOpenByTheirContent) {
+  for (const char* name : {"a.png", "a.dat", "a.txt", "a.npy", "a"}) {
+    EXPECT_THAT(values_of(load_bytes(name, npy("'|u1'", "False", "()", "\7"))), ElementsAre(7));
+    EXPECT_THAT(values_of(load_bytes(name, "BMI\n1\n2\n")), ElementsAre(1, 2)) << name;
+    EXPECT_EQ(load_bytes(name, "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n").dtype(), DType::float32) << name;
+  }
+  EXPECT_THAT(values_of(load_bytes("a.csv", "P2\n1\n1\n9\n9\n")), ElementsAre(1, 1, 9, 9));
 }
 
 TEST_F(Files, ATableKeepsEveryDigit) {
