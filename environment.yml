@@ -18,7 +18,7 @@ dependencies:
   - mesa-lavapipe=26.2
   - shaderc=2026.2
   - glfw=3.5
-  - imgui=1.92
+  - imgui=1.92.3  # later patches change the Vulkan back end's interface
   - implot=0.17
   - glm=1.0
   - font-ttf-ubuntu=0.83
@@ -38,6 +38,9 @@ dependencies:
   - nlohmann_json=3.12
   - dlpack=1.3
   - xxhash=0.8
+  - cpp-httplib=0.43
+  - libjpeg-turbo=3.2
+  - libpng=1.6
   # Tests
   - gtest=1.17
   - gmock=1.17
@@ -45,5 +48,6 @@ dependencies:
   - numpy=2.4
   - scipy=1.17
   - pillow=12.3
+  - aiohttp=3.13
   - aom=3.9
   - x265=3.5

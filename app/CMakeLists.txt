@@ -11,6 +11,7 @@ target_compile_definitions(texelscope_paths PRIVATE
 add_subdirectory(render)
 add_subdirectory(document)
 add_subdirectory(ui)
+add_subdirectory(serve)
 add_subdirectory(cli)
 
 add_executable(texelscope main.cpp)

@@ -34,7 +34,7 @@ requirements:
     - libvulkan-headers 1.4.*
     - libvulkan-loader 1.4.*
     - glfw 3.5.*
-    - imgui 1.92.*
+    - imgui 1.92.3.*
     - implot 0.17.*
     - glm 1.0.*
     - font-ttf-ubuntu 0.83.*
@@ -54,9 +54,13 @@ requirements:
     - nlohmann_json 3.12.*
     - dlpack 1.3.*
     - xxhash 0.8.*
+    - cpp-httplib 0.43.*
+    - libjpeg-turbo 3.2.*
+    - libpng 1.6.*
   run:
     - cuda-version 13.0.*
     - cuda-nvdisasm 13.0.*
+    - imgui 1.92.3.*
     - mesa-lavapipe 26.2.*
 
 tests:

@@ -1,7 +1,7 @@
 # The program and the installed library, used from outside as people use them.
 if(TARGET texelscope)
   find_package(Python REQUIRED COMPONENTS Interpreter)
-  foreach(part cli install)
+  foreach(part cli install serve)
     add_test(NAME ${part} COMMAND Python::Interpreter -B -m unittest discover -s tests/${part}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${part} PROPERTIES ENVIRONMENT TEXELSCOPE_BUILD=${PROJECT_BINARY_DIR})

@@ -59,6 +59,7 @@ std::vector<std::string> split(std::string_view text, char separator);
 using Action = std::function<int()>;
 
 Action view_command(Flags& flags);
+Action serve_command(Flags& flags);
 Action eval_command(Flags& flags);
 Action screenshot_command(Flags& flags);
 Action explain_command(Flags& flags);

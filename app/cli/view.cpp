@@ -1,9 +1,10 @@
-// The commands that the viewer carries out: opening it, `screenshot` and `devices`.
+// The commands that the viewer carries out: opening it, `serve`, `screenshot` and `devices`.
 #include <fmt/format.h>
 
 #include <memory>
 
 #include "app/cli/command.h"
+#include "app/serve/serve.h"
 #include "app/ui/viewer.h"
 #include "engine/io/glob.h"
 #include "engine/io/text.h"
@@ -14,7 +15,7 @@ namespace {
 ui::ViewerOptions viewer_options(Source& source) {
   if (source.expression) source.require();
   if (source.files.size() == 1 && source.files[0] == "-") {
-    return {{}, source.text(), source.options, source.backend};
+    return {{}, source.text(), source.options, source.backend, source.device};
   }
   for (const auto& file : source.files) {
     std::error_code error;
@@ -24,7 +25,7 @@ ui::ViewerOptions viewer_options(Source& source) {
     }
     throw Error(fmt::format("cannot read {}: there is no such file", file.string()));
   }
-  return {source.files, source.expression, source.options, source.backend};
+  return {source.files, source.expression, source.options, source.backend, source.device};
 }
 
 }  // namespace
@@ -32,6 +33,18 @@ ui::ViewerOptions viewer_options(Source& source) {
 Action view_command(Flags& flags) {
   return [&source = flags.source()] {
     ui::run_viewer(viewer_options(source));
+    return 0;
+  };
+}
+
+Action serve_command(Flags& flags) {
+  const auto port = std::make_shared<int>();
+  auto& source = flags.source();
+  flags.option(
+      "--port", "N", "The port to listen on, at 127.0.0.1; by default any that is free",
+      [=](const std::string& text) { *port = static_cast<int>(to_integer(text, 0, 65535)); });
+  return [port, &source] {
+    serve::run_server(viewer_options(source), *port);
     return 0;
   };
 }

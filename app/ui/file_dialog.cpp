@@ -9,6 +9,7 @@
 
 #include "app/paths.h"
 #include "app/ui/dialogs.h"
+#include "engine/core/file_set.h"
 
 namespace texelscope::ui {
 namespace {
@@ -22,6 +23,22 @@ fs::path starting_folder(const Context& context) {
   const bool own = !folder.empty() && !fs::equivalent(folder, assets_folder() / "examples", error);
   if (own) return fs::absolute(folder, error);
   return context.last_folder.empty() ? fs::current_path(error) : context.last_folder;
+}
+
+/// It says so if the viewer is using `file`.
+std::string replacement_question(const document::Session& session, const fs::path& file) {
+  const auto is = [&](const auto& others) {
+    FileSet files;
+    files.add(others);
+    return files.find(file).has_value();
+  };
+  const auto& program = session.result().program;
+  const auto& reference = session.wishes.reference;
+  const char* what = is(session.document().path())      ? "is the open script"
+                     : program && is(program->inputs()) ? "is an input of the script"
+                     : reference && is(reference->file) ? "is the reference"
+                                                        : "exists";
+  return fmt::format("{} {}. Replace it?", file.filename().string(), what);
 }
 
 class FileDialog : public Dialog {
@@ -57,8 +74,7 @@ class FileDialog : public Dialog {
     const std::string problem = is_folder ? "" : check(context, file);
     const bool confirming = file == to_replace_;
     ImGui::AlignTextToFramePadding();
-    const std::string note =
-        confirming ? file.filename().string() + " exists. Replace it?" : problem;
+    const std::string note = confirming ? question_ : problem;
     label(elide(note, ImGui::GetContentRegionAvail().x - px(190)), confirming ? colour::warning
                                                                    : writes_  ? colour::error
                                                                               : colour::dim);
@@ -77,6 +93,7 @@ class FileDialog : public Dialog {
       ImGui::SetWindowFocus();
     } else if (problem.empty() && writes_ && !confirming && fs::exists(file, error)) {
       to_replace_ = file;
+      question_ = replacement_question(context.session, file);
     } else if (problem.empty()) {
       context.last_folder = file.parent_path();
       accept(context, file);
@@ -179,7 +196,7 @@ class FileDialog : public Dialog {
     return accepted;
   }
 
-  std::string title_, verb_, extension_;
+  std::string title_, verb_, extension_, question_;
   bool writes_;
   FileAction then_;
   fs::path folder_, to_replace_;

@@ -33,7 +33,8 @@ FileSet files_read(const ViewerOptions& options, document::Session& session) {
 Offscreen::Offscreen(const rendering::Gpu& gpu, const ViewerOptions& options, Size window,
                      WorkbenchOptions setup)
     : workbench_(gpu, options,
-                 {[this] {
+                 {[this, also = std::move(setup.wake)] {
+                    if (also) also();
                     const std::scoped_lock lock(mutex_);
                     woken_ = true;
                     changed_.notify_all();
@@ -43,10 +44,14 @@ Offscreen::Offscreen(const rendering::Gpu& gpu, const ViewerOptions& options, Si
 }
 
 void Offscreen::resize(Size window) {
+  resize(window, static_cast<float>(std::max<std::int64_t>(
+                     std::min(window.width / 1280, window.height / 900), 1)));
+}
+
+void Offscreen::resize(Size window, float scale) {
   ImGui::GetIO().DisplaySize = {static_cast<float>(window.width),
                                 static_cast<float>(window.height)};
-  scale_ = static_cast<float>(
-      std::max<std::int64_t>(std::min(window.width / 1280, window.height / 900), 1));
+  scale_ = scale;
 }
 
 void Offscreen::frame() {
@@ -86,7 +91,7 @@ void Offscreen::save(const std::filesystem::path& path) {
 
 void screenshot(const ViewerOptions& options, const std::filesystem::path& png, Size window) {
   rendering::add_environment_drivers();
-  const rendering::Gpu gpu;
+  const rendering::Gpu gpu(gpu_options(options));
   if (std::min(window.width, window.height) < 1 ||
       std::max(window.width, window.height) > gpu.info().image_limit) {
     throw Error(fmt::format("cannot draw a window of {}x{}", window.width, window.height),
@@ -122,21 +127,19 @@ std::string describe_devices() {
   if (list.devices.empty()) text += fmt::format("  none: {}\n", list.why_none);
   text += "Vulkan\n";
   try {
-    const rendering::Gpu gpu;
+    const rendering::Gpu gpu(gpu_options({}));
     for (const rendering::GpuInfo& device : gpu.devices()) {
       text += fmt::format("  {}, {}{}\n", device.name, device.driver,
                           &device == &gpu.info() ? " (in use)" : "");
     }
-    const cuda::DeviceInfo* pair = rendering::paired_device(gpu.info(), list);
-    const std::string why = rendering::why_staging(gpu.info(), list,
-                                                   pair                   ? pair->ordinal
-                                                   : list.devices.empty() ? -1
-                                                                          : 0);
-    text += why.empty() ? fmt::format(
-                              "Sharing\n  external memory: CUDA device {} and the Vulkan device "
-                              "have one UUID\n",
-                              pair->ordinal)
-                        : fmt::format("Sharing\n  staging copy: {}\n", why);
+    const int ordinal = list.devices.empty() ? -1 : rendering::nearest_device(gpu.info(), list);
+    const std::string why = rendering::why_staging(gpu.info(), list, ordinal);
+    text += "Sharing\n";
+    text +=
+        why.empty()
+            ? fmt::format("  external memory: CUDA device {} and the Vulkan device have one UUID\n",
+                          ordinal)
+            : fmt::format("  staging copy: {}\n", why);
   } catch (const Error& error) {
     text += fmt::format("  none: {}\n", error.diagnostic().message);
   }

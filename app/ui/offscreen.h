@@ -1,4 +1,4 @@
-// The viewer with no display: for screenshots, tests and benchmarks.
+// The viewer with no display: for screenshots, browsers, tests and benchmarks.
 #pragma once
 
 #include <condition_variable>
@@ -11,12 +11,13 @@ namespace texelscope::ui {
 /// Input goes in through ImGui::GetIO(), as a window's would.
 class Offscreen {
  public:
-  /// `setup.wake` is not used.
+  /// `setup.wake` may be empty.
   Offscreen(const rendering::Gpu& gpu, const ViewerOptions& options, Size window,
             WorkbenchOptions setup = {});
 
   /// From 2160 pixels high, it is drawn as on a HiDPI display.
   void resize(Size window);
+  void resize(Size window, float scale);
   /// A frame, and one that is laid out but not drawn.
   void frame();
   void update();

@@ -166,9 +166,7 @@ void run_loop(GLFWwindow* window, News& news, Interface& interface, Workbench& w
     interface.set_scale(display_scale(window) * workbench.context().magnification);
     workbench.update();
     const bool drawn = workbench.draw();
-    const document::Document& script = workbench.session().document();
-    const std::string now =
-        fmt::format("{}{} - Texelscope", script.unsaved() ? "* " : "", script.title());
+    const std::string now = workbench.title();
     if (std::exchange(title, now) != now) glfwSetWindowTitle(window, title.c_str());
     if (workbench.closed()) break;
 

@@ -138,6 +138,11 @@ Workbench::~Workbench() { session_.jobs().stop_all(); }
 
 const rendering::PicturePool& Workbench::pictures() const { return screen_->pool; }
 
+std::string Workbench::title() const {
+  const document::Document& script = session_.document();
+  return fmt::format("{}{} - Texelscope", script.unsaved() ? "* " : "", script.title());
+}
+
 void Workbench::update() {
   retired_dialog_.reset();  // the last frame still drew its pictures
   session_.poll();

@@ -32,6 +32,8 @@ class Workbench {
   void ask_to_close() { asked_to_close_ = true; }
   /// A file that is being written is finished first.
   bool closed() const { return context_.quitting && !session_.writes().busy(); }
+  /// For a window or a tab.
+  std::string title() const;
   /// While either holds, the screen changes by itself.
   bool playing() const { return context_.playing; }
   bool showing_progress() const { return session_.progress().has_value(); }

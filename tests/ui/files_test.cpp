@@ -60,6 +60,15 @@ void strike(User& user, ImGuiKey key) {
   }
 }
 
+TEST(Export, OverAnInputSaysSo) {
+  const Scratch scratch;
+  const auto input = make_file(scratch / "in.png", "size(4, 4)\nout = u + v");
+  User user("out = load('in.png') / 2", scratch.path());
+  user.press(ctrl | ImGuiKey_E);
+  user.enter_file(input);
+  EXPECT_THAT(user.screen(), Shows("in.png is an input of the script. Replace it?"));
+}
+
 TEST(Saving, ToAStalledDiskLeavesTheEditorWorkingAndQuittingWaitsForIt) {
   const Scratch scratch;
   const auto file = scratch.write("s.texel", "out = 1");
