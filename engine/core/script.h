@@ -33,6 +33,16 @@ struct Size {
 /// Options of `sample` by name, each with its value as a script spells it: {"filter", "'cubic'"}.
 using SamplerOptions = std::map<std::string, std::string>;
 
+/// One frame of an array that a running program shows.
+struct LiveArray {
+  Asset asset;                  // its tensor may be on either device
+  bool bfloat16 = false;        // handed over as uint16; the script sees float32
+  SamplerOptions sampler = {};  // a texture object's, which become the array's defaults
+};
+
+/// Answers `live(name)`, or throws Error.
+using LiveSource = std::function<LiveArray(const std::string& name)>;
+
 struct ScriptOptions {
   std::filesystem::path folder = {};  // what the script's paths are relative to
   /// Names to define from files; a name that the script loads gets this path instead.
@@ -47,6 +57,7 @@ struct ScriptOptions {
   Loader loader = {};             // io::load unless given
   /// Which of `tensors` are bfloat16, handed over as uint16. The script sees float32.
   std::vector<std::string> bfloat16 = {};
+  LiveSource live = {};  // without it, `live` is an error
 };
 
 /// A `param(...)` call.
@@ -88,13 +99,17 @@ struct SamplerNames {
   double cubic_a = -0.5;
 };
 
-/// A `load(...)` call, or an input from ScriptOptions, which has no `call`.
+/// A `load(...)` or `live(...)` call, or an input from ScriptOptions, which has no `call`.
 struct Input {
   std::string name;  // its variable; may be empty
   std::filesystem::path path;
   Asset asset;
   std::optional<Span> call;
-  SamplerNames sampler;  // this texture's defaults
+  SamplerNames sampler;   // this texture's defaults
+  std::string live = {};  // the name in a `live` call
+
+  /// What a Binding and Evaluator::set_input call it, if it has no `path`.
+  std::string binding_name() const { return live.empty() ? name : "live " + live; }
 };
 
 /// A `sample(...)` call. One in a loop or a function is listed once.
