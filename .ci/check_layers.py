@@ -15,6 +15,7 @@ INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 UNKNOWN_TO = {
     ("engine/", "kernels/"): ("vulkan/", "imgui", "GLFW/"),
     ("engine/compiler/", "engine/cpu/", "engine/cuda/"): ("engine/language/",),
+    ("app/document/",): ("engine/cuda/", "cuda"),
 }
 
 

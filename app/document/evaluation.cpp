@@ -136,8 +136,7 @@ class Evaluation::Worker {
     std::optional<Engine>& engine = engines_[static_cast<int>(kind)];
     if (!engine) {
       say("Starting");
-      if (kind != BackendKind::cpu) lanes_.cuda_device = screen_.cuda_device();
-      engine.emplace(kind, lanes_.cuda_device, screen_.kernels());
+      engine.emplace(kind, kind == BackendKind::cpu ? 0 : screen_.cuda_device(), screen_.kernels());
     }
     return *engine;
   }

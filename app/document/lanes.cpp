@@ -98,7 +98,7 @@ void Lanes::finish_compiling(Lane& lane) {
 }
 
 display::Plane Lanes::plane(const Lane& lane) const {
-  return plane_of(lane.value, request_.wishes.slices, cuda_device);
+  return plane_of(lane.value, request_.wishes.slices);
 }
 
 void Lanes::show(Lane& lane, std::optional<Shown>& place) {
@@ -129,7 +129,7 @@ void Lanes::show(Lane& lane, std::optional<Shown>& place) {
 
   if (const auto& line = request_.line; place->coarse && line && place->line != line) {
     place->line_values =
-        read_line(place->host ? plane_of(*place->host, lane.slices) : pixels, *line);
+        screen_.read_line(place->host ? plane_of(*place->host, lane.slices) : pixels, *line);
     place->line = line;
   }
 
@@ -183,7 +183,7 @@ bool Lanes::subtract(const Engine& engine) {
 void Lanes::summarise(const Lane& lane, std::optional<Shown>& shown) {
   if (!shown || !shown->picture || shown->summary_current) return;
   say_("Measuring");
-  shown->summary = std::make_shared<Summary>(summariser_(plane(lane), stop_));
+  shown->summary = std::make_shared<Summary>(screen_.summarise(plane(lane), stop_));
   shown->summary_current = true;
 }
 

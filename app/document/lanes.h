@@ -49,7 +49,6 @@ class Lanes {
   void summarise(const Lane& lane, std::optional<Shown>& shown);
 
   Lane main, other, difference, visible;
-  int cuda_device = 0;
   int prepared = 0, compiled = 0;  // as in Result
 
  private:
@@ -61,7 +60,6 @@ class Lanes {
   const Request& request_;
   const std::stop_token& stop_;
   std::function<void(std::string)> say_;
-  Summariser summariser_;
   std::uint64_t clock_ = 0;
 };
 

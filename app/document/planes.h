@@ -22,8 +22,8 @@ struct Axes {
 
 Axes axes_of(const Shape& shape, const Layout& layout);
 
-/// It points into `tensor`. `cuda_device` is where that is, if it is not on the host.
-display::Plane plane_of(const Tensor& tensor, const Slices& slices = {}, int cuda_device = 0);
+/// It points into `tensor`.
+display::Plane plane_of(const Tensor& tensor, const Slices& slices = {});
 
 /// The index in a tensor of a pixel's channel.
 Shape index_of(const Shape& shape, const Axes& axes, const Slices& slices, std::int64_t x,
@@ -35,9 +35,6 @@ struct Line {
   std::int64_t index = 0;  // clamped where it is used
   bool operator==(const Line&) const = default;
 };
-
-/// Its exact elements on the host, as (1, W, C) or (H, 1, C). Throws DeviceError.
-Tensor read_line(const display::Plane& plane, Line line);
 
 /// "512×768×3 f32"; "f64" for a scalar.
 std::string brief_type(const Shape& shape, DType dtype);

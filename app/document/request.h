@@ -17,7 +17,8 @@ namespace texelscope::document {
 
 using PicturePointer = std::shared_ptr<const rendering::Picture>;
 
-/// Where results go to be drawn. Background threads call it.
+/// Where results go to be drawn. All that touches a device's memory is behind it. Background
+/// threads call it.
 class Screen {
  public:
   virtual ~Screen() = default;
@@ -25,10 +26,12 @@ class Screen {
   virtual int cuda_device() = 0;
   /// Whether to show a picture before its kernels are compiled.
   virtual Kernels kernels() const = 0;
-  /// As rendering::PicturePool's functions. One thread calls these two.
+  /// As the functions of these names in app/render. One thread calls these four.
   virtual PicturePointer make(const display::Plane& plane, std::int64_t x, std::int64_t y,
                               std::int64_t step) = 0;
   virtual void tidy() = 0;
+  virtual Summary summarise(const display::Plane& plane, const std::stop_token& stop) = 0;
+  virtual Tensor read_line(const display::Plane& plane, Line line) = 0;
   /// How many pixels along a side each texel of `picture` stands for.
   virtual std::int64_t step_of(const rendering::Picture& picture) const = 0;
 };

@@ -1,8 +1,6 @@
-// Statistics and a histogram of a plane, computed where its memory is.
+// Statistics and a histogram of a plane.
 #pragma once
 
-#include <memory>
-#include <stop_token>
 #include <vector>
 
 #include "kernels/plane.h"
@@ -24,20 +22,6 @@ struct Summary {
 
   /// The root mean square of every channel's finite values.
   double rms() const;
-};
-
-/// Keeps its kernels and scratch memory between calls. Use it from one thread at a time.
-class Summariser {
- public:
-  Summariser();
-  ~Summariser();
-
-  /// Throws DeviceError or Cancelled.
-  Summary operator()(const display::Plane& plane, const std::stop_token& stop = {});
-
- private:
-  class OnDevice;
-  std::unique_ptr<OnDevice> device_;
 };
 
 }  // namespace texelscope::document

@@ -1,12 +1,12 @@
-# Vulkan: the device, pictures shared with CUDA, and drawing a frame.
+# Vulkan: the device, pictures shared with CUDA, their statistics, and drawing a frame.
 find_package(Vulkan REQUIRED COMPONENTS glslc)
 find_package(imgui REQUIRED)
 find_package(glm REQUIRED)
 find_package(TBB REQUIRED)
 
-texelscope_layer(render . texelscope_cuda texelscope_paths imgui::imgui glm::glm-header-only
-                 Vulkan::Vulkan TBB::tbb)
-set_source_files_properties(texels.cpp PROPERTIES
+texelscope_layer(render . texelscope_cuda texelscope_document texelscope_paths imgui::imgui
+                 glm::glm-header-only Vulkan::Vulkan TBB::tbb)
+set_source_files_properties(summariser.cpp texels.cpp PROPERTIES
   COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 
 set(shader ${PROJECT_SOURCE_DIR}/shaders/canvas.comp)

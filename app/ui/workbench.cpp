@@ -10,6 +10,8 @@
 
 #include "app/document/starters.h"
 #include "app/paths.h"
+#include "app/render/lines.h"
+#include "app/render/summariser.h"
 #include "app/ui/commands.h"
 #include "app/ui/status.h"
 
@@ -99,6 +101,12 @@ class Workbench::Screen : public document::Screen {
     return pool.make(plane, x, y, step);
   }
   void tidy() override { pool.tidy(); }
+  document::Summary summarise(const display::Plane& plane, const std::stop_token& stop) override {
+    return summariser_(plane, stop);
+  }
+  Tensor read_line(const display::Plane& plane, document::Line line) override {
+    return rendering::read_line(plane, line);
+  }
   std::int64_t step_of(const rendering::Picture& picture) const override { return picture.step; }
 
   rendering::PicturePool pool;
@@ -107,6 +115,7 @@ class Workbench::Screen : public document::Screen {
   const rendering::Gpu& gpu_;
   std::optional<int> device_;
   Kernels kernels_;
+  rendering::Summariser summariser_;
 };
 
 Workbench::Workbench(const rendering::Gpu& gpu, const ViewerOptions& options,

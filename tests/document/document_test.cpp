@@ -1,18 +1,14 @@
-// The document, the edits that widgets make, summaries, and what outlasts a run.
+// The document, the edits that widgets make, and what outlasts a run.
 #include "app/document/document.h"
 
 #include <gmock/gmock.h>
 
-#include <cmath>
-
 #include "app/document/lanes.h"
 #include "app/document/planes.h"
 #include "app/document/script_edits.h"
-#include "app/document/summary.h"
 #include "app/document/typing.h"
 #include "app/document/user_state.h"
 #include "engine/runtime/engine.h"
-#include "tests/support/gpu.h"
 #include "tests/support/scratch.h"
 
 namespace texelscope::document {
@@ -108,37 +104,6 @@ TEST(Planes, NamedAxesAreFoundAndTheRestGetSliders) {
   EXPECT_THAT(batch.sliced, ElementsAre(0));
   EXPECT_THAT(axes_of({5, 7, 9}, "HWC").sliced, ElementsAre(2));
   EXPECT_THAT(axes_of({5, 7, 9}, "").sliced, ElementsAre(0));
-}
-
-void expect_summary_of_a_ramp(BackendKind backend) {
-  // Channel 0 counts 0...n-1; channel 1 is 5 but for two NaNs and an infinity.
-  constexpr int width = 512, height = 300;
-  constexpr double n = width * height;
-  Tensor host({height, width, 2}, "HWC", DType::float64);
-  for (int i = 0; i < n; ++i) {
-    host.data<double>()[2 * i] = i;
-    host.data<double>()[2 * i + 1] = i == 70'001 || i == 140'000 ? NAN : i == 9 ? -INFINITY : 5;
-  }
-  const Tensor placed = Engine(backend).upload(host);
-  const Summary summary = Summariser()(plane_of(placed));
-  const Summary::Channel &ramp = summary.channels[0], &flat = summary.channels[1];
-  EXPECT_EQ(ramp.tally.high, n - 1);
-  EXPECT_EQ(ramp.tally.high_at, n - 1);
-  EXPECT_EQ(ramp.mean(), (n - 1) / 2);
-  EXPECT_NEAR(ramp.deviation(), std::sqrt((n * n - 1) / 12), 1e-6);
-  EXPECT_THAT(ramp.spread.bins, testing::Each(600));
-  EXPECT_EQ(flat.tally.low_at, 0);
-  EXPECT_EQ(flat.deviation(), 0);
-  EXPECT_THAT((std::array{flat.tally.nans, flat.tally.nan_at, flat.tally.infinities,
-                          flat.tally.infinity_at}),
-              ElementsAre(2, 70'001, 1, 9));
-}
-
-TEST(Summary, OnTheHostAgreesWithTheClosedForms) { expect_summary_of_a_ramp(BackendKind::cpu); }
-
-TEST(Summary, OnTheGpuAgreesWithTheClosedForms) {
-  REQUIRE_GPU();
-  expect_summary_of_a_ramp(BackendKind::cuda);
 }
 
 TEST(ADragsPreview, IsThinnedOnlyAsFarAsItsCostNeedsAndStillCoversTheView) {
