@@ -178,7 +178,7 @@ TEXELSCOPE_INLINE Vec<Real, C> probe(const Sampler& sampler, Weights filter,
 
 }  // namespace antialias
 
-/// `source` is a pyramid: its sizes are the finest level's, and stride[0] is from texel to texel.
+/// `source` is a pyramid, whose stride[0] is from texel to texel.
 /// `filter` is for the finest level; the others are filtered linearly.
 template <class Weights, class Real, class Offset, int C, class Coord>
 TEXELSCOPE_INLINE Vec<Real, C> sample_footprint(const Sampler& sampler, Weights filter,
@@ -199,7 +199,7 @@ TEXELSCOPE_INLINE Vec<Real, C> sample_footprint(const Sampler& sampler, Weights 
       rest[k] = remaining(footprint.square[k], texel);
       count[k] = probe_count(rest[k], texel);
     }
-    if (level.size[0] == 1 && level.size[1] == 1 && level.size[2] == 1) break;
+    if (level.number + 1 == texture.levels) break;
     if (remaining(across, 2 * texel) <= 0 && count[0] * count[1] <= max_probes) break;
     texture.data += texture.stride[0] * texture.size[0] * texture.size[1] * texture.size[2];
     ++level.number;
@@ -253,31 +253,17 @@ TEXELSCOPE_INLINE Vec<Real, C> sample_footprint(const Sampler& sampler, Weights 
   return sum;
 }
 
-/// `extras` are the coordinates' steps across, their steps down, and the finest level's sizes.
-template <class Weights, class Real, class Offset, int C, class Coord>
-TEXELSCOPE_INLINE Vec<Real, C> sample_pyramid(const Sampler& sampler, Weights filter,
-                                              Source<Real, Offset, Real, C> source,
-                                              Vec<Coord, 3> at, const Coord* extras, Real cubic_a) {
-  Vec<float, 3> right{};
-  Vec<float, 3> down{};
-  TEXELSCOPE_UNROLL
-  for (int axis = 0; axis < 3; ++axis) {
-    if (axis >= sampler.dimensions) break;
-    right[axis] = static_cast<float>(extras[axis]);
-    down[axis] = static_cast<float>(extras[sampler.dimensions + axis]);
-    source.texture.size[axis] = static_cast<int>(extras[2 * sampler.dimensions + axis]);
-  }
-  return sample_footprint(sampler, filter, source, at, right, down, cubic_a);
-}
-
+/// `ddx` and `ddy` are the coordinates' steps to the next pixel across, and to the next one down.
 template <Sampler S, class Real, class Offset, class Coord, int D, int C>
 TEXELSCOPE_INLINE Vec<Real, C> sample_antialiased(const Texture<Real, Offset>& texture,
                                                   Vec<Coord, D> at, Vec<Real, C> border,
-                                                  Real cubic_a, Vec<Coord, 3 * D> extras) {
+                                                  Real cubic_a, Vec<Coord, D> ddx,
+                                                  Vec<Coord, D> ddy) {
   constexpr Sampler sampler = S;
   constexpr int order = is_derivative(S) ? max_footprint_derivative : -1;
-  return sample_pyramid(sampler, antialias::FixedFilter<S.filter, order>{},
-                        source_of<D>(texture, border), padded<Coord>(at), extras.at, cubic_a);
+  return sample_footprint(sampler, antialias::FixedFilter<S.filter, order>{},
+                          source_of<D>(texture, border), padded<Coord>(at), padded<float>(ddx),
+                          padded<float>(ddy), cubic_a);
 }
 
 }  // namespace texelscope::kernels

@@ -6,7 +6,7 @@
 namespace texelscope::kernels {
 
 /// Copies C channels of each texel into a CUDA array, which has four channels for three.
-/// A block has 32 x 8 threads, and the grid covers the texture.
+/// There is a thread for each texel of a slice, and a block for each slice.
 template <int D, int C, class T>
 TEXELSCOPE_INLINE void fill_array(cudaSurfaceObject_t surface, const Texture<T>& from) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
@@ -34,15 +34,16 @@ TEXELSCOPE_INLINE void fill_array(cudaSurfaceObject_t surface, const Texture<T>&
 }
 
 /// The address modes, the filter and the border are the texture object's.
-template <Sampler S, class T, int C, int D>
+template <Sampler S, class T, int C, Format F, int D>
 TEXELSCOPE_INLINE Vec<float, C> sample_hardware(cudaTextureObject_t object, Vec<float, D> at) {
+  static_assert(S.like == Like::cuda && S.dimensions == D);
   const auto place = padded<float>(at);
   const float4 texel = D == 3 ? tex3D<float4>(object, place[0], place[1], place[2])
                               : tex2D<float4>(object, place[0], place[1]);
   const float all[] = {texel.x, texel.y, texel.z, texel.w};
   Vec<float, C> result;
   // The unit filters integers only as fractions of their full scale.
-  constexpr bool whole = full_scale<T> > 1 && !S.unorm;
+  constexpr bool whole = full_scale<T> > 1 && F == Format::plain;
   TEXELSCOPE_UNROLL
   for (int c = 0; c < C; ++c) result[c] = whole ? all[c] * full_scale<T> : all[c];
   return result;

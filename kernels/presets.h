@@ -24,13 +24,12 @@ TEXELSCOPE_INLINE Real stored_as(Real value) {
 
 /// The one tap of `nearest`.
 template <class Real, class Weight, class T, class Offset, class Value, int C>
-TEXELSCOPE_INLINE Vec<Real, C> only_tap(const Sampler& sampler,
-                                        const Source<T, Offset, Value, C>& source,
+TEXELSCOPE_INLINE Vec<Real, C> only_tap(const Source<T, Offset, Value, C>& source,
                                         const Row<Weight, 1>* rows, Vec<Real, C> outside) {
   const Vec<int, 3> texel = {rows[0].texel[0], rows[1].texel[0], rows[2].texel[0]};
   const auto values = source.read(texel, outside);
   source.note({rows[0].first, rows[1].first, rows[2].first}, texel, 1, values,
-              stored_scale<T>(sampler));
+              stored_scale<T>(source.texture.format));
   return values;
 }
 
@@ -39,7 +38,7 @@ template <class Real, int N, class T, class Offset, class Value, int C, class Ad
 TEXELSCOPE_INLINE Vec<Real, C> sum_taps(const Sampler& sampler,
                                         const Source<T, Offset, Value, C>& source,
                                         const Row<Real, N>* rows, Vec<Real, C> outside, Add add) {
-  if constexpr (N == 1) return only_tap(sampler, source, rows, outside);
+  if constexpr (N == 1) return only_tap(source, rows, outside);
   Vec<Real, C> sum{};
   for (int l = 0; l < (sampler.dimensions > 2 ? N : 1); ++l) {
     for (int j = 0; j < (sampler.dimensions > 1 ? N : 1); ++j) {
@@ -49,7 +48,7 @@ TEXELSCOPE_INLINE Vec<Real, C> sum_taps(const Sampler& sampler,
         const Vec<int, 3> texel = {rows[0].texel[i], rows[1].texel[j], rows[2].texel[l]};
         const auto values = source.read(texel, outside);
         source.note({rows[0].first + i, rows[1].first + j, rows[2].first + l}, texel,
-                    rows[0].weight[i] * wy * wz, values, stored_scale<T>(sampler));
+                    rows[0].weight[i] * wy * wz, values, stored_scale<T>(source.texture.format));
         TEXELSCOPE_UNROLL
         for (int c = 0; c < C; ++c) sum[c] = add(sum[c], values[c], rows[0].weight[i], wy, wz);
       }
@@ -117,7 +116,7 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_opencv(const Sampler& sampler,
                                                    const Source<T, Offset, Value, C>& source,
                                                    Vec<float, 3> at) {
   using namespace presets;
-  const float scale = stored_scale<T>(sampler);
+  const float scale = stored_scale<T>(source.texture.format);
   const bool has_border = sampler.address[0] == Address::border;
   Row<float, N> rows[3];
   bool inside = true;
@@ -141,7 +140,7 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_opencv(const Sampler& sampler,
 
   Vec<Value, C> sum{};
   if constexpr (N == 1) {
-    sum = only_tap(sampler, source, rows, outside);
+    sum = only_tap(source, rows, outside);
   } else {
     Vec<float, N * N> weights;
     for (int k = 0; k < N * N; ++k) weights[k] = rows[1].weight[k / N] * rows[0].weight[k % N];
@@ -174,7 +173,7 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_opencv(const Sampler& sampler,
     }
   }
   TEXELSCOPE_UNROLL
-  for (int c = 0; c < C; ++c) sum[c] = as_result<T>(sampler, sum[c]);
+  for (int c = 0; c < C; ++c) sum[c] = decoded<T>(source.texture.format, sum[c]);
   return sum;
 }
 
@@ -211,7 +210,7 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_torch(const Sampler& sampler,
   // A loaded image reaches PyTorch as floats, so nothing rounds to 8 or 16 bits.
   TEXELSCOPE_UNROLL
   for (int c = 0; c < C; ++c)
-    sum[c] = full_scale<T> > 1 ? sum[c] / stored_scale<T>(sampler) : sum[c];
+    sum[c] = full_scale<T> > 1 ? sum[c] / stored_scale<T>(source.texture.format) : sum[c];
   return sum;
 }
 
@@ -240,7 +239,8 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_scipy(const Sampler& sampler,
   }
   Vec<double, C> outside;
   TEXELSCOPE_UNROLL
-  for (int c = 0; c < C; ++c) outside[c] = source.border[c] * stored_scale<T>(sampler);
+  for (int c = 0; c < C; ++c)
+    outside[c] = source.border[c] * stored_scale<T>(source.texture.format);
   const auto add = [](double sum, double value, double wx, double wy, double wz) {
     return sum + value * wz * wy * wx;
   };
@@ -249,7 +249,7 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_scipy(const Sampler& sampler,
   TEXELSCOPE_UNROLL
   for (int c = 0; c < C; ++c) {
     const double whole = trunc(sum[c] + copysign(0.5, sum[c]));
-    result[c] = as_result<T>(sampler, full_scale<T> > 1 ? stored_as<T>(whole) : sum[c]);
+    result[c] = decoded<T>(source.texture.format, full_scale<T> > 1 ? stored_as<T>(whole) : sum[c]);
   }
   return result;
 }
@@ -281,7 +281,8 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_cvcuda(const Sampler& sampler,
   TEXELSCOPE_UNROLL
   for (int c = 0; c < C; ++c) {
     // The border is truncated. The nudge keeps a fraction such as 100 / 255 on its own level.
-    const float border = sampler.unorm ? source.border[c] * 255 + 1e-4f : source.border[c];
+    const bool unorm = source.texture.format == Format::unorm;
+    const float border = unorm ? source.border[c] * 255 + 1e-4f : source.border[c];
     outside[c] = stored_as<T>(full_scale<T> > 1 ? trunc(border) : border);
   }
   const auto add = [](float sum, float value, float wx, float wy, float /*wz*/) {
@@ -290,7 +291,7 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_cvcuda(const Sampler& sampler,
   const auto sum = sum_taps(sampler, source, rows, outside, add);
   Vec<Value, C> result;
   TEXELSCOPE_UNROLL
-  for (int c = 0; c < C; ++c) result[c] = as_result<T>(sampler, stored_as<T>(sum[c]));
+  for (int c = 0; c < C; ++c) result[c] = decoded<T>(source.texture.format, stored_as<T>(sum[c]));
   return result;
 }
 

@@ -66,6 +66,7 @@ TEXELSCOPE_COLD void sample_any(Thread thread, const SampleStep& step, Elements 
     fractions += taps[axis].fraction;
   }
   const bool nearest = sampler.filter == Filter::nearest;
+  const bool unorm = step.format == Format::unorm;
   const bool centred =
       fractions == 0 && sampler.filter != Filter::bspline && sampler.filter != Filter::mitchell;
 
@@ -76,9 +77,9 @@ TEXELSCOPE_COLD void sample_any(Thread thread, const SampleStep& step, Elements 
       const int x = taps[0].texel[i], y = taps[1].texel[j], z = taps[2].texel[k];
       if ((x | y | z) < 0) return thread.bits(step.border[c]);
       const int64 at = origin + x * stride[0] + y * stride[1] + z * stride[2];
-      if (nearest && !sampler.unorm) return read_bits(texels, at);
+      if (nearest && !unorm) return read_bits(texels, at);
       return visit(texels, [&]<class T>(T* data) {
-        return to_bits(as_result<T>(sampler, static_cast<Real>(data[at])));
+        return to_bits(decoded<T>(step.format, static_cast<Real>(data[at])));
       });
     };
     const auto sum = [&](int axis, auto term) {
@@ -94,7 +95,7 @@ TEXELSCOPE_COLD void sample_any(Thread thread, const SampleStep& step, Elements 
     };
     uint64 result = 0;
     if (nearest && fractions != fractions) {
-      if (sampler.unorm || texels.type >= Stored::float16) result = to_bits(not_a_number<Real>());
+      if (unorm || texels.type >= Stored::float16) result = to_bits(not_a_number<Real>());
     } else if (nearest || centred) {
       const int centre = (taps[0].count - 1) / 2;
       result = tap(centre, centre, centre);
@@ -117,11 +118,12 @@ TEXELSCOPE_INLINE Vec<T, N> values_at(Thread thread, const Place* places) {
 }
 
 /// What a compiled kernel would call for this sampler.
-template <Sampler S, bool Hardware, int C, class T, class Value, class Coord, class Real>
+template <Sampler S, Format F, bool Hardware, int C, class T, class Value, class Coord, class Real>
 TEXELSCOPE_COLD void sample_as(Thread thread, const SampleStep& step, Elements texels) {
   constexpr int dimensions = S.dimensions;
   Texture<T> texture{static_cast<const T*>(texels.data) + thread.index(step.origin)};
   texture.channel_stride = thread.index(step.channel_stride);
+  texture.format = F;
   TEXELSCOPE_UNROLL
   for (int axis = 0; axis < dimensions; ++axis) {
     texture.size[axis] = thread.get<int>(step.size[axis]);
@@ -130,14 +132,16 @@ TEXELSCOPE_COLD void sample_as(Thread thread, const SampleStep& step, Elements t
   const auto at = values_at<Coord, dimensions>(thread, step.coordinate);
   auto result = values_at<Value, C>(thread, step.border);
   if constexpr (Hardware) {
-    result = sample_hardware<S, T, C>(thread.bits(step.texture_object), at);
+    result = sample_hardware<S, T, C, F>(thread.bits(step.texture_object), at);
   } else if constexpr (S.like == Like::cuda) {
     result = sample_model<S>(texture, at, result);
   } else if constexpr (S.like != Like::exact) {
     result = sample_preset<S>(texture, at, result);
   } else if constexpr (S.antialias) {
+    texture.levels = thread.get<int>(step.levels);
     result = sample_antialiased<S>(texture, at, result, thread.get<Real>(step.cubic_a),
-                                   values_at<Coord, 3 * dimensions>(thread, step.extra));
+                                   values_at<Coord, dimensions>(thread, step.ddx),
+                                   values_at<Coord, dimensions>(thread, step.ddy));
   } else {
     result = sample<S, 0>(texture, at, result, thread.get<Real>(step.cubic_a));
   }

@@ -16,7 +16,6 @@ struct Sampler {
   Filter filter = Filter::linear;
   Address address[3] = {};
   Like like = Like::exact;
-  bool unorm = false;       // uint8 and uint16 texels read as 0...1
   bool normalized = false;  // for like="cuda": coordinates span 0...1, and not 0...size
   bool antialias = false;   // the texture is a pyramid: see kernels/antialias.h
   int derivative[3] = {};   // how often each axis's weights are differentiated by its coordinate
@@ -44,16 +43,33 @@ inline constexpr int tap_count = F == Filter::nearest    ? 1
 
 /// Whether a coordinate at a texel's centre gives that texel.
 template <Filter F>
-inline constexpr bool interpolates = F != Filter::bspline&& F != Filter::mitchell;
+inline constexpr bool interpolates = F != Filter::bspline && F != Filter::mitchell;
 
-/// Up to four channels of an array, from the first of them in one image of a batch.
-/// Strides are in elements.
+/// How stored elements become values.
+enum class Format {
+  plain,
+  unorm,  // uint8 and uint16 read as 0...1
+};
+
+/// The value of an element that is stored as T.
+template <class T, class Real>
+TEXELSCOPE_INLINE Real decoded([[maybe_unused]] Format format, Real stored) {
+  if constexpr (is_same<T, uint8> || is_same<T, uint16>) {
+    const auto whole = static_cast<float>(stored);
+    if (format == Format::unorm) return sizeof(T) == 1 ? unorm8(whole) : unorm16(whole);
+  }
+  return stored;
+}
+
+/// Up to four channels of one layer of a texture, from the first of them. Strides are in elements.
 template <class T, class Offset = int64>
 struct Texture {
   const T* data;
-  int size[3];
+  int size[3];  // of the finest level
   Offset stride[3];
   Offset channel_stride;
+  Format format = Format::plain;
+  int levels = 1;
 };
 
 /// One texel's part in one sample.

@@ -9,7 +9,7 @@
 namespace texelscope::kernels {
 
 /// C channels at `offset`. `Bytes` is the alignment of adjacent channels, or 0 if they are apart.
-template <Sampler S, int Bytes, class Value, int C, class T, class Offset>
+template <int Bytes, class Value, int C, class T, class Offset>
 TEXELSCOPE_INLINE Vec<Value, C> fetch(const Texture<T, Offset>& texture, Offset offset) {
   Vec<T, C> stored;
   if constexpr (Bytes > 0) {
@@ -22,7 +22,7 @@ TEXELSCOPE_INLINE Vec<Value, C> fetch(const Texture<T, Offset>& texture, Offset 
   TEXELSCOPE_UNROLL
   for (int c = 0; c < C; ++c) {
     texel[c] = static_cast<Value>(stored[c]);
-    if constexpr (S.unorm) texel[c] = sizeof(T) == 1 ? unorm8(texel[c]) : unorm16(texel[c]);
+    if constexpr (is_real<Value>) texel[c] = decoded<T>(texture.format, texel[c]);
   }
   return texel;
 }
@@ -58,7 +58,7 @@ template <Sampler S, int Bytes, int Axis, int Only, class Value, int C, class T,
 TEXELSCOPE_INLINE Vec<Value, C> gather(const Texture<T, Offset>& texture, const Taps* taps,
                                        const Vec<Value, C>& border, Offset offset, bool outside) {
   if constexpr (Axis < 0) {
-    return outside ? border : fetch<S, Bytes, Value, C>(texture, offset);
+    return outside ? border : fetch<Bytes, Value, C>(texture, offset);
   } else {
     constexpr bool has_border = S.address[Axis] == Address::border;
     const auto tap = [&](int k) {
@@ -86,16 +86,16 @@ TEXELSCOPE_INLINE Vec<Value, C> gather(const Texture<T, Offset>& texture, const 
 }
 
 /// The sum for taps that are all inside the texture, from the first of them.
-template <Sampler S, int Bytes, int Axis, int C, class T, class Offset, class Real, int N>
+template <int Bytes, int Axis, int C, class T, class Offset, class Real, int N>
 TEXELSCOPE_INLINE Vec<Real, C> gather_inside(Texture<T, Offset> texture,
                                              const Vec<Real, N>* weights) {
   if constexpr (Axis < 0) {
-    return fetch<S, Bytes, Real, C>(texture, Offset{});
+    return fetch<Bytes, Real, C>(texture, Offset{});
   } else {
     Vec<Real, C> sum{};
     TEXELSCOPE_UNROLL
     for (int k = 0; k < N; ++k) {
-      const auto texel = gather_inside<S, Bytes, Axis - 1, C>(texture, weights);
+      const auto texel = gather_inside<Bytes, Axis - 1, C>(texture, weights);
       texture.data += texture.stride[Axis];
       TEXELSCOPE_UNROLL
       for (int c = 0; c < C; ++c) sum[c] = fma(weights[Axis][k], texel[c], sum[c]);
@@ -129,7 +129,7 @@ TEXELSCOPE_INLINE Vec<Value, C> sample(const Texture<T, Offset>& texture, Vec<Co
     if (usual) {
       Texture<T, Offset> from_first = texture;
       from_first.data += static_cast<Offset>(offset);
-      return gather_inside<S, Bytes, D - 1, C>(from_first, weights);
+      return gather_inside<Bytes, D - 1, C>(from_first, weights);
     }
   }
   AxisTaps<Real, count> taps[D];

@@ -139,20 +139,10 @@ TEXELSCOPE_INLINE Source<T, Offset, Value, C> source_of(Texture<T, Offset> textu
   return {texture, border};
 }
 
-/// From stored units to the result's.
-template <class T, class Real>
-TEXELSCOPE_INLINE Real as_result(const Sampler& sampler, Real stored) {
-  if constexpr (is_same<T, uint8> || is_same<T, uint16>) {
-    const auto whole = static_cast<float>(stored);
-    if (sampler.unorm) return sizeof(T) == 1 ? unorm8(whole) : unorm16(whole);
-  }
-  return stored;
-}
-
 /// How many stored units make one of the result's.
 template <class T>
-TEXELSCOPE_INLINE float stored_scale(const Sampler& sampler) {
-  return sampler.unorm ? full_scale<T> : 1;
+TEXELSCOPE_INLINE float stored_scale(Format format) {
+  return format == Format::unorm ? full_scale<T> : 1;
 }
 
 }  // namespace texelscope::kernels

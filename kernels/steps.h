@@ -42,12 +42,13 @@ struct Step {
 /// Sizes, strides and the origin are of the kernel's index type.
 struct SampleStep {
   Sampler sampler;
+  Format format;
   int buffer;
   int channels;
   int special;  // which of the samplers compiled into the interpreter; -1 for the general one
   bool wide_coordinates, wide_weights;  // float64, and not float32
-  Place origin, channel_stride, cubic_a, texture_object;
-  Place size[3], stride[3], coordinate[3], border[4], extra[9], out[4];
+  Place origin, channel_stride, levels, cubic_a, texture_object;
+  Place size[3], stride[3], coordinate[3], ddx[3], ddy[3], border[4], out[4];
 };
 
 /// One channel of one result of a reduction.

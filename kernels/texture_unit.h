@@ -138,8 +138,8 @@ TEXELSCOPE_SHARED float blend_floats(Taps taps) {
 /// The hardware filters integers only as fractions of their full scale. This is what turns those
 /// into the result's units.
 template <class T>
-TEXELSCOPE_INLINE float result_scale(const Sampler& sampler) {
-  return sampler.unorm ? 1 : full_scale<T>;
+TEXELSCOPE_INLINE float result_scale(Format format) {
+  return format == Format::unorm ? 1 : full_scale<T>;
 }
 
 }  // namespace texture_unit
@@ -171,15 +171,16 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_cuda(const Sampler& sampler,
   Vec<Value, C> result{};
   if constexpr (!is_same<T, double>) {
     TEXELSCOPE_UNROLL
-    for (int c = 0; c < C; ++c) outside[c] = border_texel<T>(outside[c] / result_scale<T>(sampler));
+    for (int c = 0; c < C; ++c)
+      outside[c] = border_texel<T>(outside[c] / result_scale<T>(source.texture.format));
   }
-  const float scale = stored_scale<T>(sampler);
+  const float scale = stored_scale<T>(source.texture.format);
   if (!linear) {
     const Vec<int, 3> texel = {rows[0].texel[0], rows[1].texel[0], rows[2].texel[0]};
     result = source.read(texel, outside);
     source.note({rows[0].first, rows[1].first, rows[2].first}, texel, 1, result, scale);
     TEXELSCOPE_UNROLL
-    for (int c = 0; c < C; ++c) result[c] = as_result<T>(sampler, result[c]);
+    for (int c = 0; c < C; ++c) result[c] = decoded<T>(source.texture.format, result[c]);
   } else if constexpr (!is_same<T, double>) {
     const Vec<int, 3> fraction = {rows[0].weight[1], rows[1].weight[1], rows[2].weight[1]};
     const Vec<int, 4> slices[2] = {slice_weights(256 - fraction[2], fraction[0], fraction[1]),
@@ -205,7 +206,7 @@ TEXELSCOPE_INLINE Vec<Value, C> sample_like_cuda(const Sampler& sampler,
       if constexpr (full_scale<T> == 1) {
         result[c] = blend_floats<T>(taps);
       } else {
-        result[c] = blend_integers<T>(taps) * result_scale<T>(sampler);
+        result[c] = blend_integers<T>(taps) * result_scale<T>(source.texture.format);
       }
     }
   }

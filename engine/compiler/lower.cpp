@@ -283,23 +283,21 @@ ValueId Lowering::reduce(Request request) {
 
 ValueId Lowering::sample(Request request) {
   const Node& node = graph_[request.node];
-  const graph::SampleSpec& spec = node.sample;
+  const graph::TextureSpec& spec = node.sample.texture;
+  const graph::SampleOperands from = node.sample_operands();
+  const std::vector<NodeId> per_point = from.per_point();
   const Position& position = positions_[request.position];
-  const NodeId texture = node.operands[graph::sample_texture];
-  const NodeId storage = texture_storage(graph_, texture);
-  const Shape& shape = graph_[texture].shape;
+  const NodeId storage = texture_storage(graph_, from.texture);
   const int buffer = stored_.buffer_of[storage];
-  const auto [steps, first] = strides_of(graph_, texture, storage, stored_.buffers[buffer]);
+  const auto [steps, first] = strides_of(graph_, from.texture, storage, stored_.buffers[buffer]);
   builder_.size(stored_.buffers[buffer].extent());
 
   // Channels are fetched four at a time, unless each has coordinates of its own.
-  const auto channels = spec.channel_axis < 0 ? 1 : shape[spec.channel_axis];
+  const auto channels = spec.channels;
   Index channel = channels > 1 ? position.back() : 0;
-  const bool together =
-      channel.is_constant() &&
-      std::all_of(
-          node.operands.begin() + graph::sample_coordinates, node.operands.end(),
-          [&](NodeId id) { return graph_[id].shape.empty() || graph_[id].shape.back() == 1; });
+  const bool together = channel.is_constant() && std::ranges::all_of(per_point, [&](NodeId id) {
+                          return graph_[id].shape.empty() || graph_[id].shape.back() == 1;
+                        });
   const int component = together ? static_cast<int>(channel.offset % max_channels) : 0;
   channel = channel + -component;
   const int count =
@@ -309,50 +307,54 @@ ValueId Lowering::sample(Request request) {
 
   Index origin = first;
   if (channels > 1) origin = origin + channel * steps[spec.channel_axis];
-  if (spec.batch_axis >= 0 && shape[spec.batch_axis] > 1)
-    origin = origin + position[0] * steps[spec.batch_axis];
+  if (spec.layers > 1) origin = origin + position[0] * steps[spec.layer_axis];
   Instruction instruction{.kind = Instruction::Kind::sample,
                           .type = graph::register_type(node.dtype),
                           .index = buffer,
                           .count = count,
                           .multiple = origin.multiple(),
-                          .sampler = spec.sampler,
+                          .sampler = node.sample.sampler,
+                          .format = spec.format,
                           .adjacent = channel_stride == 1,
                           .varies = on_device};
   auto& operands = instruction.operands;
-  operands = {builder_.value(origin), builder_.size(channel_stride),
-              need(node.operands[graph::sample_cubic_a], Position{})};
-  const auto axes = std::span(spec.axes).first(spec.sampler.dimensions);
-  const auto role = [&](int axis, bool stride) {
-    return 1 + 2 * (buffer * max_rank + axis) + stride;
-  };
-  for (const int axis : axes) operands.push_back(builder_.size(shape[axis], role(axis, false)));
-  for (const int axis : axes) {
-    operands.push_back(builder_.size(steps[axis], role(axis, true)));
+  // Each of a texture's sizes and strides is an argument of its own.
+  int role = 7 * buffer;
+  const auto describe = [&](std::int64_t number) { return builder_.size(number, ++role); };
+  operands = {builder_.value(origin), builder_.size(channel_stride), describe(spec.levels),
+              need(from.cubic_a, Position{})};
+  const int dimensions = instruction.sampler.dimensions;
+  for (const int size : std::span(spec.size).first(dimensions)) operands.push_back(describe(size));
+  for (const int axis : std::span(spec.axes).first(dimensions)) {
+    operands.push_back(describe(steps[axis]));
     instruction.multiple = std::gcd(instruction.multiple, steps[axis]);
   }
-  const NodeId border = node.operands[graph::sample_border];
   for (int c = 0; c < count; ++c) {
     operands.push_back(
-        need(border, graph_[border].shape.empty() ? Position{} : Position{channel + c}));
+        need(from.border, graph_[from.border].shape.empty() ? Position{} : Position{channel + c}));
   }
-  for (const auto coordinate : std::span(node.operands).subspan(graph::sample_coordinates)) {
-    operands.push_back(need_broadcast(coordinate, request));
-  }
+  for (const NodeId id : per_point) operands.push_back(need_broadcast(id, request));
   return missing_.empty() ? builder_.component(builder_.add(std::move(instruction)), component)
                           : later;
 }
 
 SampleOperands::SampleOperands(const Instruction& sample)
-    : origin(sample.operands[0]), channel_stride(sample.operands[1]), cubic_a(sample.operands[2]) {
-  extras = std::span(sample.operands).subspan(3);
+    : origin(sample.operands[0]),
+      channel_stride(sample.operands[1]),
+      levels(sample.operands[2]),
+      cubic_a(sample.operands[3]) {
+  auto rest = std::span(sample.operands).subspan(4);
   const auto take = [&](int count) {
-    return std::exchange(extras, extras.subspan(count)).first(count);
+    return std::exchange(rest, rest.subspan(count)).first(count);
   };
-  sizes = take(sample.sampler.dimensions);
-  strides = take(sample.sampler.dimensions);
+  const int dimensions = sample.sampler.dimensions;
+  sizes = take(dimensions);
+  strides = take(dimensions);
   border = take(sample.count);
-  coordinates = take(sample.sampler.dimensions);
+  coordinates = take(dimensions);
+  if (rest.empty()) return;
+  ddx = take(dimensions);
+  ddy = take(dimensions);
 }
 
 }  // namespace texelscope::compiler

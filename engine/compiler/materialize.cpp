@@ -171,7 +171,7 @@ std::vector<bool> materialize(const Graph& graph, const std::vector<NodeId>& roo
     if (!needed[id]) continue;
     if (is_long_reduction(graph, id)) stored[id] = true;
     if (graph[id].kind != Kind::sample) continue;
-    const NodeId texture = texture_storage(graph, graph[id].operands[graph::sample_texture]);
+    const NodeId texture = texture_storage(graph, graph[id].sample_operands().texture);
     if (graph[texture].kind != Kind::input || misaligned[texture]) stored[texture] = true;
   }
   // A costly array that is looked up all over is stored, however short its axes are.

@@ -50,7 +50,8 @@ struct Instruction {
   std::int64_t step = 0;      // a load's operand 1
   std::int64_t multiple = 0;  // divides a load's operand 0, or the offset of each texel
   kernels::Sampler sampler;
-  bool adjacent = false;  // a sample's channels are next to each other
+  kernels::Format format = kernels::Format::plain;  // of a sample's texture
+  bool adjacent = false;                            // a sample's channels are next to each other
   std::uint8_t varies = 0;
   bool operator==(const Instruction&) const = default;
 };
@@ -60,10 +61,11 @@ struct SampleOperands {
   explicit SampleOperands(const Instruction& sample);
   ValueId origin;  // of the first channel of the first texel
   ValueId channel_stride;
+  ValueId levels;
   ValueId cubic_a;
-  std::span<const ValueId> sizes, strides, coordinates;  // x first
+  std::span<const ValueId> sizes, strides;  // x first
   std::span<const ValueId> border;
-  std::span<const ValueId> extras;
+  std::span<const ValueId> coordinates, ddx, ddy;  // as in graph::SampleOperands
 };
 
 /// Adjacent elements of a buffer that each iteration writes, or that the loops reduce into.

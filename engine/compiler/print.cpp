@@ -33,7 +33,7 @@ std::string instruction_text(const Instruction& instruction) {
     case sample:
       return fmt::format("sample {} of buffer {} at ({}): {}", instruction.count, instruction.index,
                          value_list(SampleOperands(instruction).coordinates),
-                         graph::sampler_text(instruction.sampler));
+                         graph::sampler_text(instruction.sampler, instruction.format));
   }
   return "";
 }

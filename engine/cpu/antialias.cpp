@@ -16,11 +16,15 @@ template <class Real, class Coord, class Weights>
                                                int lanes) {
   sample_lanes<Real, Real, Coord>(
       block, lanes, [&](const auto& source, auto at, int lane) __attribute__((always_inline)) {
-        Coord extras[9] = {};
-        for (int i = 0; i < 3 * sampler.dimensions; ++i)
-          extras[i] = static_cast<const Coord*>(block.extras[i])[lane];
-        return kernels::sample_pyramid(sampler, filter, source, at, extras,
-                                       static_cast<Real>(block.cubic_a));
+        kernels::Vec<float, 3> ddx{}, ddy{};
+        TEXELSCOPE_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+          if (axis >= sampler.dimensions) break;
+          ddx[axis] = static_cast<float>(static_cast<const Coord*>(block.ddx[axis])[lane]);
+          ddy[axis] = static_cast<float>(static_cast<const Coord*>(block.ddy[axis])[lane]);
+        }
+        return kernels::sample_footprint(sampler, filter, source, at, ddx, ddy,
+                                         static_cast<Real>(block.cubic_a));
       });
 }
 

@@ -2,6 +2,7 @@
 // sets, of which Highway picks the best at run time.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -54,23 +55,27 @@ struct Transfer {
 };
 Transfer find_transfer(DType stored, int count, DType index_type);
 
-/// One `sample` instruction. The pointers other than `data` are registers.
+/// The texture, once the type of its texels is known.
+template <class T>
+kernels::Texture<T> typed(const kernels::Texture<std::byte>& texture) {
+  return std::bit_cast<kernels::Texture<T>>(texture);
+}
+
+/// One `sample` instruction. The pointers other than the texture's are registers.
 struct SampleBlock {
   kernels::Sampler sampler;
   DType stored;      // the texture's type
   DType result;      // a register type
-  DType coordinate;  // float32 or float64, as are the extras
+  DType coordinate;  // float32 or float64, as are ddx and ddy
   DType index_type;
   int channels;
-  const std::byte* data;
-  int size[3] = {1, 1, 1};
-  std::int64_t stride[3] = {};
-  std::int64_t channel_stride;
+  kernels::Texture<std::byte> texture;
   double cubic_a;
   const void* origin;  // added to every offset
   const void* coordinates[3];
+  const void* ddx[3];
+  const void* ddy[3];
   const void* border[4];
-  const void* extras[12];
   void* out[4];
 };
 using Sample = void (*)(const SampleBlock& block, int lanes);

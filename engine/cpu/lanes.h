@@ -10,14 +10,9 @@ namespace texelscope::cpu {
 template <class T, class Value, class Coord, class Function>
 [[gnu::always_inline]] inline void sample_lanes(const SampleBlock& block, int lanes,
                                                 Function function) {
-  const auto* data = reinterpret_cast<const T*>(block.data);
   kernels::Source<T, kernels::int64, Value, 4> source{
-      .texture = {data,
-                  {block.size[0], block.size[1], block.size[2]},
-                  {block.stride[0], block.stride[1], block.stride[2]},
-                  block.channel_stride},
-      .border = {},
-      .channels = block.channels};
+      .texture = typed<T>(block.texture), .border = {}, .channels = block.channels};
+  const T* const data = source.texture.data;
   kernels::Vec<Coord, 3> at{};
   for (int i = 0; i < lanes; ++i) {
     source.texture.data = data + (block.index_type == DType::int64

@@ -39,8 +39,11 @@ void Machine::sample(const Step& step, int lanes) const {
                     .coordinate = kernel.instructions[operands.coordinates[0]].type,
                     .index_type = kernel.index_type,
                     .channels = instruction.count,
-                    .data = addresses[instruction.index],
-                    .channel_stride = number(operands.channel_stride),
+                    .texture = {.data = addresses[instruction.index],
+                                .size = {1, 1, 1},
+                                .channel_stride = number(operands.channel_stride),
+                                .format = instruction.format,
+                                .levels = static_cast<int>(number(operands.levels))},
                     .cubic_a = kernel.instructions[operands.cubic_a].type == DType::float64
                                    ? cubic_a.as<double>()
                                    : cubic_a.as<float>(),
@@ -51,11 +54,12 @@ void Machine::sample(const Step& step, int lanes) const {
     block.border[c] = frame + *next++;
   }
   for (int axis = 0; axis < instruction.sampler.dimensions; ++axis) {
-    block.size[axis] = static_cast<int>(number(operands.sizes[axis]));
-    block.stride[axis] = number(operands.strides[axis]);
+    block.texture.size[axis] = static_cast<int>(number(operands.sizes[axis]));
+    block.texture.stride[axis] = number(operands.strides[axis]);
     block.coordinates[axis] = frame + *next++;
   }
-  for (std::size_t i = 0; i < operands.extras.size(); ++i) block.extras[i] = frame + *next++;
+  for (std::size_t axis = 0; axis < operands.ddx.size(); ++axis) block.ddx[axis] = frame + *next++;
+  for (std::size_t axis = 0; axis < operands.ddy.size(); ++axis) block.ddy[axis] = frame + *next++;
   step.sample(block, lanes);
 }
 

@@ -34,12 +34,10 @@ std::int64_t origin_of(const SampleBlock& block, int i) {
 template <class Value, class T>
 HWY_INLINE Value read_texel(const SampleBlock& block, std::int64_t offset) {
   using Stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
-  const Stored stored = reinterpret_cast<const Stored*>(block.data)[offset];
+  const Stored stored = reinterpret_cast<const Stored*>(block.texture.data)[offset];
   const auto value = std::is_same_v<T, bool> ? Value(stored != 0) : static_cast<Value>(stored);
-  if constexpr (std::is_same_v<Value, float> && std::is_unsigned_v<T> && sizeof(T) <= 2) {
-    if (block.sampler.unorm)
-      return sizeof(T) == 1 ? kernels::unorm8(value) : kernels::unorm16(value);
-  }
+  if constexpr (std::is_same_v<Value, float>)
+    return kernels::decoded<T>(block.texture.format, value);
   return value;
 }
 
@@ -49,12 +47,12 @@ HWY_INLINE void copy_texel(const SampleBlock& block, const Taps<Real>& taps, int
   std::int64_t offset = origin_of(block, i);
   for (int axis = 0; axis < block.sampler.dimensions; ++axis) {
     const int texel = taps.axes[axis].texel[k][i];
-    offset = (texel | offset) < 0 ? -1 : offset + texel * block.stride[axis];
+    offset = (texel | offset) < 0 ? -1 : offset + texel * block.texture.stride[axis];
   }
   for (int c = 0; c < block.channels; ++c) {
     static_cast<Value*>(block.out[c])[i] =
         offset < 0 ? static_cast<const Value*>(block.border[c])[i]
-                   : read_texel<Value, T>(block, offset + c * block.channel_stride);
+                   : read_texel<Value, T>(block, offset + c * block.texture.channel_stride);
   }
 }
 
@@ -82,12 +80,13 @@ HWY_NOINLINE void filter_carefully(const SampleBlock& block, const Taps<Real>& t
     std::int64_t offset = origin_of(block, i);
     for (int axis = 0; axis < dimensions; ++axis) {
       const int texel = taps.axes[axis].texel[k[axis]][i];
-      offset = (texel | offset) < 0 ? -1 : offset + texel * block.stride[axis];
+      offset = (texel | offset) < 0 ? -1 : offset + texel * block.texture.stride[axis];
     }
     Real carried[4] = {};
     for (int c = 0; c < block.channels; ++c) {
-      carried[c] = offset < 0 ? static_cast<const Real*>(block.border[c])[i]
-                              : read_texel<Real, T>(block, offset + c * block.channel_stride);
+      carried[c] = offset < 0
+                       ? static_cast<const Real*>(block.border[c])[i]
+                       : read_texel<Real, T>(block, offset + c * block.texture.channel_stride);
     }
     // Like an odometer: an axis that is finished carries its sum into the next.
     for (top = 0; top < dimensions; ++top) {
@@ -151,7 +150,7 @@ HWY_INLINE Pixel sum_anywhere(const T* from, const SampleBlock& block, const Tap
     Pixel sum = Zero(Four());
     for (int k = 0; k < Count; ++k) {
       const int texel = taps.axes[Axis].texel[k][i];
-      const T* next = from && texel >= 0 ? from + texel * block.stride[Axis] : nullptr;
+      const T* next = from && texel >= 0 ? from + texel * block.texture.stride[Axis] : nullptr;
       sum = MulAdd(Set(Four(), taps.axes[Axis].weight[k][i]),
                    sum_anywhere<Axis - 1, Count>(next, block, taps, border, i), sum);
     }
@@ -165,7 +164,7 @@ HWY_NOINLINE Pixel filter_at_edge(const SampleBlock& block, const Taps<float>& t
     return c < block.channels ? static_cast<const float*>(block.border[c])[i] : 0;
   };
   return sum_anywhere<Dimensions - 1, Count>(
-      reinterpret_cast<const T*>(block.data) + origin_of(block, i), block, taps,
+      reinterpret_cast<const T*>(block.texture.data) + origin_of(block, i), block, taps,
       Dup128VecFromValues(Four(), border(0), border(1), border(2), border(3)), i);
 }
 
@@ -173,8 +172,9 @@ template <class T, int Dimensions, int Count>
 HWY_NOINLINE void filter_pixels(const SampleBlock& block, Taps<float>& taps, float* pixels,
                                 int lanes) {
   find_offsets<Dimensions>(block, taps, lanes);
-  const std::int64_t stride[3] = {block.stride[0], block.stride[1], block.stride[2]};
-  const auto* data = reinterpret_cast<const T*>(block.data);
+  const std::int64_t stride[3] = {block.texture.stride[0], block.texture.stride[1],
+                                  block.texture.stride[2]};
+  const auto* data = reinterpret_cast<const T*>(block.texture.data);
   const auto address = [&](int lane, int row) {  // it may be outside the array
     const std::uintptr_t offset = static_cast<std::uintptr_t>(taps.first[lane]) + row * stride[1];
     return reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(data) +
@@ -242,27 +242,28 @@ void sample_typed(const SampleBlock& block, Taps<Real>& taps, int lanes) {
   using Held =
       std::conditional_t<sizeof(T) >= 4, T,
                          std::conditional_t<std::is_same_v<T, _Float16>, float, std::int32_t>>;
+  [[maybe_unused]] const bool unorm = block.texture.format == kernels::Format::unorm;
   if (taps.count == 1) {
     if constexpr (std::is_unsigned_v<T> && sizeof(T) <= 2) {
-      if (block.sampler.unorm) return nearest<float, T>(block, taps, lanes);
+      if (unorm) return nearest<float, T>(block, taps, lanes);
     }
     return nearest<Held, T>(block, taps, lanes);
   }
 #if HWY_TARGET <= HWY_AVX2
   constexpr bool can_be_unorm = std::is_same_v<T, std::uint8_t> || std::is_same_v<T, std::uint16_t>;
   if constexpr (std::is_same_v<Held, float> || can_be_unorm) {
-    if (block.sampler.unorm == can_be_unorm && block.channel_stride != 1) {  // a plane at a time
+    if (unorm == can_be_unorm && block.texture.channel_stride != 1) {  // a plane at a time
       SampleBlock plane = block;
-      plane.channels = plane.channel_stride = 1;
+      plane.channels = plane.texture.channel_stride = 1;
       for (int c = 0; c < block.channels; ++c) {
-        plane.data = block.data + c * block.channel_stride * sizeof(T);
+        plane.texture.data = block.texture.data + c * block.texture.channel_stride * sizeof(T);
         plane.out[0] = block.out[c];
         plane.border[0] = block.border[c];
         sample_typed<T>(plane, taps, lanes);
       }
       return;
     }
-    if (block.sampler.unorm == can_be_unorm && filter_quickly<T>(block, taps, lanes)) return;
+    if (unorm == can_be_unorm && filter_quickly<T>(block, taps, lanes)) return;
   }
 #endif
   for (int i = 0; i < lanes; ++i) filter_carefully<T>(block, taps, i);

@@ -1,7 +1,6 @@
 // The samplers of kernels/ are templates. These choose among their instances at run time.
 #pragma once
 
-#include <bit>
 #include <stdexcept>
 
 #include "engine/core/visit.h"
@@ -11,12 +10,6 @@
 #include "kernels/texture_unit.h"
 
 namespace texelscope::cpu {
-
-/// The texture, once the type of its texels is known.
-template <class T>
-kernels::Texture<T> typed(const kernels::Texture<std::byte>& texture) {
-  return std::bit_cast<kernels::Texture<T>>(texture);
-}
 
 /// Any filter or derivative for kernels/antialias.h: one copy of its loops serves them all.
 struct AnyFilter {

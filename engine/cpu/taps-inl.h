@@ -153,17 +153,17 @@ HWY_NOINLINE void find_taps(const SampleBlock& block, Taps<Real>& taps, int lane
     alignas(64) Real fraction[block_lanes];
     const void* x = block.coordinates[axis];
     if (block.coordinate == DType::float64) {
-      locate_all(static_cast<const double*>(x), sampler.address[axis], block.size[axis], index,
-                 fraction, lanes);
+      locate_all(static_cast<const double*>(x), sampler.address[axis], block.texture.size[axis],
+                 index, fraction, lanes);
     } else {
-      locate_all(static_cast<const float*>(x), sampler.address[axis], block.size[axis], index,
-                 fraction, lanes);
+      locate_all(static_cast<const float*>(x), sampler.address[axis], block.texture.size[axis],
+                 index, fraction, lanes);
     }
     weigh[sampler.filter](block, axis, index, fraction, taps, lanes);
     AxisTaps<Real>& along = taps.axes[axis];
-    const bool inside = along.reach.first >= 0 && along.reach.second < block.size[axis];
-    (inside ? leave_all : address[sampler.address[axis]])(index, block.size[axis], taps.count,
-                                                          along.texel, lanes);
+    const bool inside = along.reach.first >= 0 && along.reach.second < block.texture.size[axis];
+    (inside ? leave_all : address[sampler.address[axis]])(index, block.texture.size[axis],
+                                                          taps.count, along.texel, lanes);
   }
 }
 
@@ -177,9 +177,10 @@ HWY_NOINLINE void find_taps(const SampleBlock& block, Taps<Real>& taps, int lane
   int* HWY_RESTRICT hazards = taps.hazards;
   for (int i = 0; i < end; ++i) hazards[i] = spare > 0 ? at_end : 0;
   for (int axis = 0; axis < block.sampler.dimensions; ++axis) {
-    const auto stride = block.stride[axis];
-    const int last_safe =
-        stride == 0 ? -1 : block.size[axis] - 1 - static_cast<int>((spare + stride - 1) / stride);
+    const auto stride = block.texture.stride[axis];
+    const int last_safe = stride == 0 ? -1
+                                      : block.texture.size[axis] - 1 -
+                                            static_cast<int>((spare + stride - 1) / stride);
     const bool too_wide = static_cast<std::uint32_t>(stride) != stride;
     const auto [lowest, highest] = taps.axes[axis].reach;
     if (lowest >= 0 && highest <= last_safe && !too_wide) {
@@ -190,7 +191,7 @@ HWY_NOINLINE void find_taps(const SampleBlock& block, Taps<Real>& taps, int lane
     const int* HWY_RESTRICT high = taps.axes[axis].texel[last];
     for (int i = 0; i < end; ++i) {
       const bool moved = (low[i] < 0) | (high[i] - low[i] != last) | too_wide;
-      const bool outside = (low[i] < 0) & (high[i] < 0) & (block.size[axis] >= last);
+      const bool outside = (low[i] < 0) & (high[i] < 0) & (block.texture.size[axis] >= last);
       hazards[i] = ((moved | (high[i] > last_safe)) & !outside) ? hazards[i] : hazards[i] & at_edge;
       hazards[i] |= moved;
     }
@@ -215,8 +216,9 @@ HWY_NOINLINE void find_offsets(const SampleBlock& block, Taps<float>& taps, int 
                       : widen(own.origin, i);
     for (int axis = 0; axis < Dimensions; ++axis) {
       // 32 by 32 bits is one instruction. The compiler would take three, for 64 by 64.
-      const auto product = MulEven(BitCast(halves, widen(taps.axes[axis].texel[0], i)),
-                                   Set(halves, static_cast<std::uint32_t>(own.stride[axis])));
+      const auto product =
+          MulEven(BitCast(halves, widen(taps.axes[axis].texel[0], i)),
+                  Set(halves, static_cast<std::uint32_t>(own.texture.stride[axis])));
       offset = Add(offset, BitCast(wide, product));
     }
     Store(offset, wide, taps.first + i);

@@ -79,6 +79,7 @@ void Body::name_sizes() {
   for (const auto& instruction : kernel_.instructions) {
     if (instruction.kind != Kind::sample) continue;
     const compiler::SampleOperands operands(instruction);
+    if (instruction.sampler.antialias) wish(operands.levels, instruction.index, "levels");
     for (std::size_t axis = 0; axis < operands.sizes.size(); ++axis) {
       wish(operands.sizes[axis], instruction.index, std::array{"width", "height", "depth"}[axis]);
       wish(operands.strides[axis], instruction.index, std::array{"step", "pitch", "slice"}[axis]);
@@ -234,26 +235,32 @@ void Body::sample(ValueId id) {
                        ids.size(), list(ids));
   };
   if (const auto object = texture_object(id)) {
-    define(id, "auto", from + "_sample",
-           fmt::format("sample_hardware<{}, {}, {}>({}, {})", known->second, type_name(stored),
-                       sample.count, *object, vec(operands.coordinates)));
+    define(
+        id, "auto", from + "_sample",
+        fmt::format("sample_hardware<{}, {}, {}, {}>({}, {})", known->second, type_name(stored),
+                    sample.count, enumerator(sample.format), *object, vec(operands.coordinates)));
     expressions_[id].text += "[";
     return;
   }
   std::vector<std::string> sizes;
   for (const auto size : operands.sizes)
     sizes.push_back(converted(text(size), kernel_.index_type, DType::int32));
+  std::string description =
+      fmt::format("{}, {}", text(operands.channel_stride), enumerator(sample.format));
+  if (sample.sampler.antialias)
+    description += ", " + converted(text(operands.levels), kernel_.index_type, DType::int32);
   const auto texture = names.take(from + "_texture");
   place(id).push_back(
       {fmt::format("const Texture<{}, {}> {} = {{{}, {{{}}}, {{{}}}, {}}};", type_name(stored),
                    type_name(kernel_.index_type), texture, address(from, operands.origin, "", "0"),
-                   fmt::join(sizes, ", "), list(operands.strides), text(operands.channel_stride)),
+                   fmt::join(sizes, ", "), list(operands.strides), description),
        span});
   std::string arguments = fmt::format("(\n    {}, {},\n    /*border=*/{}", texture,
                                       vec(operands.coordinates), vec(operands.border));
   const auto like = sample.sampler.like;
   if (like == kernels::Like::exact) arguments += ", /*cubic_a=*/" + text(operands.cubic_a);
-  if (!operands.extras.empty()) arguments += ",\n    /*footprint=*/" + vec(operands.extras);
+  if (!operands.ddx.empty())
+    arguments += fmt::format(",\n    /*ddx=*/{}, /*ddy=*/{}", vec(operands.ddx), vec(operands.ddy));
   const auto call = [&](const char* header, std::string_view function, std::string_view more = {}) {
     headers.insert(header);
     define(id, "auto", from + "_sample",

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <utility>
 
 #include "engine/graph/sampler_table.h"
 
@@ -27,7 +28,7 @@ constexpr std::string_view reserved =
     " sine cosine convert bit_cast infinity block_total kernels texelscope blockIdx blockDim "
     "threadIdx gridDim"
     " slab slabs row rows column columns first lane part parts Vec Texture Sampler Filter Address "
-    "Like sample_model sample_preset sample_antialiased sample_hardware fill_array ";
+    "Format Like sample_model sample_preset sample_antialiased sample_hardware fill_array ";
 
 constexpr std::string_view greek[] = {
     "alpha", "beta",   "gamma",   "delta", "epsilon", "zeta",    "eta",  "theta", "iota",
@@ -113,7 +114,6 @@ std::string initializer(const kernels::Sampler& sampler) {
                                  sampler.dimensions, name(sampler.filter), fmt::join(modes, ", "));
   if (sampler.like != kernels::Like::exact)
     text += fmt::format(", .like = Like::{}", name(sampler.like));
-  if (sampler.unorm) text += ", .unorm = true";
   if (sampler.normalized) text += ", .normalized = true";
   if (sampler.antialias) text += ", .antialias = true";
   if (std::ranges::max(sampler.derivative) > 0)
@@ -121,6 +121,14 @@ std::string initializer(const kernels::Sampler& sampler) {
   if (std::ranges::max(sampler.by_cubic_a))
     text += fmt::format(", .by_cubic_a = {{{}}}", fmt::join(sampler.by_cubic_a, ", "));
   return text;
+}
+
+std::string_view enumerator(kernels::Format format) {
+  switch (format) {
+    case kernels::Format::plain: return "Format::plain";
+    case kernels::Format::unorm: return "Format::unorm";
+  }
+  std::unreachable();
 }
 
 std::string Names::take(std::string_view wish) {

@@ -15,6 +15,7 @@ std::string literal(graph::Scalar value, DType type);
 std::string function_name(graph::Op op, DType operand, DType result);
 /// The members of a kernels::Sampler, as designated initialisers.
 std::string initializer(const kernels::Sampler& sampler);
+std::string_view enumerator(kernels::Format format);
 
 /// Hands out identifiers: ASCII, each once, and never one that CUDA or kernels/ has a use for.
 class Names {

@@ -152,6 +152,7 @@ class Assembler {
     const DType coordinate = type_of(operands.coordinates[0]);
     const DType weight = type_of(operands.cubic_a);
     kernels::SampleStep step{.sampler = sampler,
+                             .format = sample.format,
                              .buffer = sample.index,
                              .channels = sample.count,
                              .special = -1,
@@ -159,6 +160,7 @@ class Assembler {
                              .wide_weights = weight == DType::float64,
                              .origin = place(operands.origin),
                              .channel_stride = place(operands.channel_stride),
+                             .levels = place(operands.levels),
                              .cubic_a = place(operands.cubic_a)};
     const auto copy = [&](std::span<const ValueId> ids, Place* to) {
       for (const auto operand : ids) *to++ = place(operand);
@@ -167,7 +169,8 @@ class Assembler {
     copy(operands.strides, step.stride);
     copy(operands.coordinates, step.coordinate);
     copy(operands.border, step.border);
-    copy(operands.extras, step.extra);
+    copy(operands.ddx, step.ddx);
+    copy(operands.ddy, step.ddy);
     for (int c = 0; c < sample.count; ++c) step.out[c] = define(uses_[id].components[c]);
 
     const bool plain = sampler.like == kernels::Like::exact && !sampler.antialias &&
@@ -182,9 +185,9 @@ class Assembler {
       specials_.fills.insert(fill_kernel(array));
     }
     step.special = specials_.number_of(
-        fmt::format("Sampler{{{}}}, {}, {}, {}, {}, {}, {}", initializer(sampler),
-                    object.has_value(), sample.count, type_name(stored), type_name(sample.type),
-                    type_name(coordinate), type_name(weight)));
+        fmt::format("Sampler{{{}}}, {}, {}, {}, {}, {}, {}, {}", initializer(sampler),
+                    enumerator(sample.format), object.has_value(), sample.count, type_name(stored),
+                    type_name(sample.type), type_name(coordinate), type_name(weight)));
     return step;
   }
 

@@ -43,7 +43,7 @@ std::optional<int> add_texture(TexturePlan& textures, const compiler::Plan& plan
   if (sampler.like != kernels::Like::cuda) return std::nullopt;
   const compiler::SampleOperands operands(sample);
   const DType type = plan.buffers[sample.index].dtype;
-  const bool whole = is_integer(type) && !sampler.unorm;
+  const bool whole = is_integer(type) && sample.format == kernels::Format::plain;
   const auto on_device = [&](ValueId value) { return kernel.instructions[value].varies != 0; };
   if (type == DType::float64 || (whole && sampler.filter == kernels::Filter::nearest) ||
       !fixed_value(kernel, operands.origin) || std::ranges::any_of(operands.border, on_device)) {

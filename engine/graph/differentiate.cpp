@@ -186,11 +186,10 @@ class Differentiator {
 
   NodeId sample_rule(NodeId id) {
     const Node& node = graph_[id];
-    const NodeId texture = node.operands[sample_texture];
-    const NodeId border = node.operands[sample_border];
+    const SampleOperands operands = node.sample_operands();
     Term sum;
-    if (varies(texture) || varies(border))
-      sum = term(sample_instead(graph_, id, whole(texture), whole(border)));
+    if (varies(operands.texture) || varies(operands.border))
+      sum = term(sample_instead(graph_, id, whole(operands.texture), whole(operands.border)));
     for (const auto [operand, slope] :
          sample_slopes(graph_, id, [&](NodeId from) { return varies(from); })) {
       const Term d = term(graph_.cast(derivatives_[operand], node.dtype));

@@ -255,11 +255,11 @@ NodeId Graph::reduce(Op op, NodeId id, unsigned axes) {
   return add(std::move(node));
 }
 
-NodeId Graph::sample(const SampleSpec& spec, std::vector<NodeId> operands, Shape shape) {
+NodeId Graph::sample(const SampleSpec& spec, const SampleOperands& operands, Shape shape) {
   return add({.kind = Kind::sample,
-              .dtype = nodes_[operands[sample_border]].dtype,
+              .dtype = nodes_[operands.border].dtype,
               .shape = std::move(shape),
-              .operands = std::move(operands),
+              .operands = operands.in_order(),
               .sample = spec});
 }
 

@@ -10,8 +10,8 @@
 
 #include "engine/core/diagnostic.h"
 #include "engine/core/tensor.h"
+#include "engine/graph/sample.h"
 #include "engine/graph/scalar.h"
-#include "kernels/sampler.h"
 
 namespace texelscope::graph {
 
@@ -33,7 +33,7 @@ enum class Kind : std::uint8_t {
   concat,  // along axis `index`
   update,  // operand 0, with operand 1 in the region that `axes` gives
   reduce,  // `op` over the axes in the bit mask `index`, which stay with size 1
-  sample,  // see SampleSpec
+  sample,  // see graph/sample.h
 };
 
 /// A view's position along one axis of its source: start + step * (position along `axis`).
@@ -45,21 +45,6 @@ struct AxisMap {
   int lookup = 0;     // if not 0, that operand gives the position, which is clamped
   bool operator==(const AxisMap&) const = default;
 };
-
-/// A sample's operands are the texture; the border, of shape () or (C,) and the result's type;
-/// cubic_a, a float32 or float64 scalar that sets the weights' type; the index coordinates, x
-/// first; and any extras. Coordinates and extras share a float type and broadcast to the result.
-/// With like="cuda", the coordinates are the texture unit's. With antialiasing, the texture is a
-/// flat pyramid, and the extras are each coordinate's step across, each one's step down, and the
-/// finest level's sizes.
-struct SampleSpec {
-  kernels::Sampler sampler;
-  std::array<int, 3> axes = {-1, -1, -1};  // of the texture, for x, y and z
-  int channel_axis = -1;                   // it is the result's last
-  int batch_axis = -1;                     // it is the result's first
-  bool operator==(const SampleSpec&) const = default;
-};
-enum SampleOperand { sample_texture, sample_border, sample_cubic_a, sample_coordinates };
 
 struct Node {
   Kind kind = Kind::constant;
@@ -75,6 +60,10 @@ struct Node {
   std::vector<AxisMap> axes;
   SampleSpec sample;
   bool operator==(const Node&) const = default;
+
+  SampleOperands sample_operands() const {
+    return SampleOperands::from_order(operands, sample.sampler.dimensions);
+  }
 };
 
 struct Origin {
@@ -127,7 +116,7 @@ class Graph {
   NodeId update(NodeId base, NodeId value, std::vector<AxisMap> region);
   /// `op` is add, multiply, minimum or maximum; the type is a register type other than bool.
   NodeId reduce(Op op, NodeId id, unsigned axes);
-  NodeId sample(const SampleSpec& spec, std::vector<NodeId> operands, Shape shape);
+  NodeId sample(const SampleSpec& spec, const SampleOperands& operands, Shape shape);
   /// The same operation on other operands of the same shapes.
   NodeId with_operands(NodeId id, std::vector<NodeId> operands);
 

@@ -57,7 +57,8 @@ std::string node_text(const Node& node) {
       return fmt::format("reduce {} by {} over axes {}", operands, describe(node.op).name,
                          reduced_axes(node));
     case Kind::sample:
-      return fmt::format("sample {}: {}", operands, sampler_text(node.sample.sampler));
+      return fmt::format("sample {}: {}", operands,
+                         sampler_text(node.sample.sampler, node.sample.texture.format));
   }
   return "";
 }
@@ -68,7 +69,7 @@ std::string scalar_text(Scalar value, DType type) {
   return visit_register(type, [&]<class T>(T) { return fmt::to_string(value.as<T>()); });
 }
 
-std::string sampler_text(const kernels::Sampler& sampler) {
+std::string sampler_text(const kernels::Sampler& sampler, kernels::Format format) {
   std::vector<std::string_view> modes;
   for (const auto mode : std::span(sampler.address).first(sampler.dimensions))
     modes.push_back(row_of(mode).choice.name);
@@ -76,7 +77,7 @@ std::string sampler_text(const kernels::Sampler& sampler) {
   auto text = fmt::format("{}, {}", row_of(sampler.filter).choice.name, fmt::join(modes, "/"));
   if (sampler.like != kernels::Like::exact)
     text += fmt::format(", like {}", row_of(sampler.like).choice.name);
-  if (sampler.unorm) text += ", texels as 0...1";
+  if (format == kernels::Format::unorm) text += ", texels as 0...1";
   if (sampler.normalized) text += ", normalized";
   if (sampler.antialias) text += ", antialiased";
   for (int axis = 0; axis < sampler.dimensions; ++axis) {

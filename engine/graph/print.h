@@ -19,7 +19,7 @@ std::string print(const Graph& graph, const std::vector<NodeId>& roots,
 /// Exactly.
 std::string scalar_text(Scalar value, DType type);
 /// "linear, clamp, like=opencv"
-std::string sampler_text(const kernels::Sampler& sampler);
+std::string sampler_text(const kernels::Sampler& sampler, kernels::Format format);
 /// "# line 3, out", or less, or nothing.
 std::string remark_on(const Origin& origin, std::string_view script);
 /// Each row on a line, after `indent`, with the columns lined up.

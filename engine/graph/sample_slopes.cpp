@@ -15,21 +15,20 @@ using kernels::Like;
 
 struct SmoothSample {
   SampleSpec spec;
-  std::vector<NodeId> operands;
+  SampleOperands operands;
   std::array<std::optional<NodeId>, 3> rates = {};  // of its coordinates by the sample's, unless 1
 };
 
 // grid_sample reflects and clips the coordinate, and takes the slope on the right of where it
 // lands. On the first and the last texel it counts as clipped, and has none.
 void pad_as_torch(Graph& graph, SmoothSample& smooth, int axis) {
-  NodeId& x = smooth.operands[sample_coordinates + axis];
+  NodeId& x = smooth.operands.coordinates[axis];
   const DType type = graph[x].dtype;
   const auto number = [&](double value, bool tunable = false) {
     return graph.number(value, type, tunable);
   };
   const auto apply = [&](Op op, auto... operands) { return graph.map(op, {operands...}); };
-  const auto last =
-      static_cast<double>(graph[smooth.operands[sample_texture]].shape[smooth.spec.axes[axis]] - 1);
+  const auto last = static_cast<double>(smooth.spec.texture.size[axis] - 1);
   const Address address = std::exchange(smooth.spec.sampler.address[axis], Address::clamp);
   NodeId rate = number(1);
   if (address != Address::clamp) {
@@ -51,10 +50,10 @@ void pad_as_torch(Graph& graph, SmoothSample& smooth, int axis) {
 }
 
 SmoothSample smooth_form(Graph& graph, NodeId id) {
-  SmoothSample smooth{graph[id].sample, graph[id].operands};
+  SmoothSample smooth{graph[id].sample, graph[id].sample_operands()};
   auto& sampler = smooth.spec.sampler;
   const Preset& preset = row_of(sampler.like);
-  const bool whole = is_integer(graph[smooth.operands[sample_texture]].dtype);
+  const bool whole = is_integer(graph[smooth.operands.texture].dtype);
   if (preset.rounds_weights || (whole && !preset.images_as_floats)) {
     throw Error("grad cannot pass through this `like` preset, whose result moves in steps",
                 "use like=\"exact\" here", graph.origin(id).span);
@@ -72,15 +71,16 @@ SmoothSample smooth_form(Graph& graph, NodeId id) {
 
 NodeId sample_instead(Graph& graph, NodeId id, NodeId texture, NodeId border) {
   SmoothSample smooth = smooth_form(graph, id);
-  smooth.spec.sampler.unorm = false;
-  smooth.operands[sample_texture] = texture;
-  smooth.operands[sample_border] = border;
+  smooth.spec.texture.format = kernels::Format::plain;
+  smooth.operands.texture = texture;
+  smooth.operands.border = border;
   return graph.sample(smooth.spec, smooth.operands, graph[id].shape);
 }
 
 std::vector<SampleSlope> sample_slopes(Graph& graph, NodeId id,
                                        const std::function<bool(NodeId)>& varies) {
   const Node& node = graph[id];
+  const SampleOperands operands = node.sample_operands();
   const SmoothSample smooth = smooth_form(graph, id);
   const auto& sampler = smooth.spec.sampler;
   const FilterRow& filter = row_of(sampler.filter);
@@ -88,7 +88,7 @@ std::vector<SampleSlope> sample_slopes(Graph& graph, NodeId id,
       sampler.antialias ? kernels::max_footprint_derivative : kernels::max_derivative;
   std::vector<SampleSlope> slopes;
   for (int axis = 0; axis < sampler.dimensions; ++axis) {
-    const NodeId coordinate = node.operands[sample_coordinates + axis];
+    const NodeId coordinate = operands.coordinates[axis];
     if (varies(coordinate) && sampler.derivative[axis] != filter.degree) {
       SampleSpec spec = smooth.spec;
       if (++spec.sampler.derivative[axis] > highest) {
@@ -100,11 +100,10 @@ std::vector<SampleSlope> sample_slopes(Graph& graph, NodeId id,
       const auto rate = smooth.rates[axis];
       slopes.push_back({coordinate, rate ? graph.map(Op::multiply, {slope, *rate}) : slope});
     }
-    const NodeId cubic_a = node.operands[sample_cubic_a];
-    if (sampler.filter == Filter::cubic && varies(cubic_a) && !sampler.by_cubic_a[axis]) {
+    if (sampler.filter == Filter::cubic && varies(operands.cubic_a) && !sampler.by_cubic_a[axis]) {
       SampleSpec spec = smooth.spec;
       spec.sampler.by_cubic_a[axis] = true;
-      slopes.push_back({cubic_a, graph.sample(spec, smooth.operands, node.shape)});
+      slopes.push_back({operands.cubic_a, graph.sample(spec, smooth.operands, node.shape)});
     }
   }
   return slopes;

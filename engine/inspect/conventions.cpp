@@ -183,8 +183,8 @@ Conventions Rewriter::settled(Conventions conventions) const {
 
 std::string Rewriter::shift_text(const Conventions& conventions, int axis) const {
   const auto& coords = graph::row_named<graph::Coords>(conventions.sampler.coords);
-  const auto size = program_.checked().graph[trace_.texture].shape[trace_.spec.axes[axis]];
-  const auto span = coords.from_edge ? size : std::max<std::int64_t>(size - 1, 1);
+  const int size = trace_.spec.texture.size[axis];
+  const auto span = coords.from_edge ? size : std::max(size - 1, 1);
   return fmt::format(" {} {}{}", conventions.shift < 0 ? '-' : '+',
                      std::abs(conventions.shift) * (coords.from_minus_one ? 2 : 1),
                      coords.scaled ? fmt::format(" / {}", span) : "");
@@ -203,14 +203,15 @@ void Rewriter::edit_call(const SampleCall& call, const Conventions& conventions,
     throw Error("this call's arguments are not written out");
   };
 
-  const auto& axes = trace_.spec.axes;
+  const auto& axes = trace_.spec.texture.axes;
   if (const auto flips = flipping(conventions.flip_texture, axes[0], axes[1]);
       !flips.empty() || conventions.decode_texture) {
     const Span span = value_of(0, "t");
     const auto old = text_of(span);
     auto value = (binds_tightly(old, " . ") ? std::string(old) : fmt::format("({})", old)) + flips;
     const Shape& shape = program_.checked().graph[trace_.texture].shape;
-    const bool has_alpha = trace_.spec.channel_axis == std::ssize(shape) - 1 && shape.back() == 4;
+    const bool has_alpha =
+        trace_.spec.texture.channel_axis == std::ssize(shape) - 1 && shape.back() == 4;
     edits.push_back(
         {span, conventions.decode_texture ? curved("srgb_to_linear", value, has_alpha) : value});
   }

@@ -304,14 +304,14 @@ class Explainer {
         excerpt(call.texture, {0, static_cast<std::uint32_t>(call.texture.size())}, 40),
         trace.names, trace.stored};
     for (int axis = 0; axis < trace.spec.sampler.dimensions; ++axis)
-      common.size.push_back(static_cast<int>(graph_[trace.texture].shape[trace.spec.axes[axis]]));
+      common.size.push_back(trace.spec.texture.size[axis]);
     common.role = used ? role_of(trace.node) : Role::unused;
 
     const Shape& shape = graph_[trace.node].shape;
-    const bool channels_share =
-        trace.spec.channel_axis >= 0 && std::ranges::all_of(trace.coordinates, [&](NodeId id) {
-          return graph_[id].shape.empty() || graph_[id].shape.back() == 1;
-        });
+    const bool channels_share = trace.spec.texture.channel_axis >= 0 &&
+                                std::ranges::all_of(trace.coordinates, [&](NodeId id) {
+                                  return graph_[id].shape.empty() || graph_[id].shape.back() == 1;
+                                });
     const auto indices = gathered((used ? reached_ : unused_)[trace.node].positions, shape,
                                   channels_share ? static_cast<int>(shape.size()) - 1 : -1);
     const bool too_many = indices.empty() || indices.size() > most_readings;

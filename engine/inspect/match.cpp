@@ -10,6 +10,7 @@
 #include <random>
 #include <set>
 
+#include "engine/graph/sampler_table.h"
 #include "engine/inspect/search.h"
 #include "engine/inspect/verdict.h"
 
@@ -95,7 +96,7 @@ class Matcher {
     auto& sampler = conventions.sampler;
     sampler.address.fill("border");
     if (sampler.like == "scipy" && sampler.filter == "cubic") return true;  // it reads every texel
-    if (sampler.like == "torch") sampler.like = "exact";                    // its border is 0
+    if (!graph::row_named<kernels::Like>(sampler.like).has_border_value) sampler.like = "exact";
     conventions.truncate = false;
     const auto with_border = [&](double border) {
       sampler.border = {border};

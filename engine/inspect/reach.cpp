@@ -124,10 +124,12 @@ class Walk {
 
   void sample(NodeId id, const Shape& position) {
     const Node& node = graph_[id];
-    for (std::size_t i = graph::sample_border; i < node.operands.size(); ++i)
-      add_broadcast(node.operands[i], position);
+    const graph::SampleOperands operands = node.sample_operands();
+    for (const NodeId operand : {operands.border, operands.cubic_a})
+      add_broadcast(operand, position);
+    for (const NodeId operand : operands.per_point()) add_broadcast(operand, position);
     // A file's texels are in the taps, and a pyramid or a spline mixes all of its source.
-    const NodeId texture = node.operands[graph::sample_texture];
+    const NodeId texture = operands.texture;
     const auto& sampler = node.sample.sampler;
     if (graph_[compiler::texture_storage(graph_, texture)].kind == Kind::input ||
         sampler.antialias ||
@@ -136,9 +138,9 @@ class Walk {
     } else if (const auto found = list_taps(probe_, id, position)) {
       for (const Tap& tap : found->taps) {
         if (tap.texel.empty() || tap.weight == 0) continue;
-        Shape texel = first_texel(graph_[texture].shape, node.sample, position);
+        Shape texel = first_texel(graph_[texture].shape, node.sample.texture, position);
         for (std::size_t axis = 0; axis < tap.texel.size(); ++axis)
-          texel[node.sample.axes[axis]] = tap.texel[axis];
+          texel[node.sample.texture.axes[axis]] = tap.texel[axis];
         add(texture, std::move(texel));
       }
     }

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "engine/cpu/block.h"
 #include "engine/cpu/samplers.h"
 
 namespace texelscope::inspect {
@@ -46,7 +47,7 @@ double exact_value(const SamplePoint& point, const std::vector<int>& texel) {
     offset += texel[axis] * point.texture.stride[axis];
   const double value =
       read_element(point.stored, point.texture.data + offset * std::int64_t(size_of(point.stored)));
-  if (!point.sampler.unorm) return value;
+  if (point.texture.format == kernels::Format::plain) return value;
   return point.stored == DType::uint8 ? kernels::unorm8(value) : kernels::unorm16(value);
 }
 

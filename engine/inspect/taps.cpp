@@ -16,26 +16,42 @@ namespace {
 using kernels::Filter;
 using kernels::Like;
 
+// The channel and the layer of a dense array that `position` of a sample reads.
+kernels::Texture<std::byte> texture_at(const Tensor& array, const graph::TextureSpec& spec,
+                                       const Shape& position) {
+  kernels::Texture<std::byte> texture{
+      .data = array.data(), .format = spec.format, .levels = spec.levels};
+  const Shape first = first_texel(array.shape(), spec, position);
+  for (std::size_t axis = 0; axis < first.size(); ++axis)
+    texture.data += first[axis] * array.strides()[axis];
+  const Shape strides = dense_strides(array.shape());
+  for (int axis = 0; axis < 3; ++axis) {
+    texture.size[axis] = spec.size[axis];
+    texture.stride[axis] = spec.axes[axis] < 0 ? 0 : strides[spec.axes[axis]];
+  }
+  return texture;
+}
+
 // From the sample node's own terms to the script's: its coordinates may be the texture unit's, and
 // its texture SciPy's padded spline in stored units.
 void to_script_terms(const graph::Graph& graph, const language::SampleTrace& trace,
                      SampleReading& reading) {
   const graph::Node& node = graph[trace.node];
   const auto& sampler = node.sample.sampler;
-  const Shape& sampled = graph[node.operands[graph::sample_texture]].shape;
+  const auto& texture = node.sample.texture;
   for (std::size_t axis = 0; axis < reading.size.size(); ++axis) {
     double& index = reading.index[axis];
     if (sampler.like == Like::cuda)
       index = index * (sampler.normalized ? reading.size[axis] : 1) - 0.5;
     if (sampler.like != Like::scipy) continue;
-    const auto padding = static_cast<int>(sampled[node.sample.axes[axis]] - reading.size[axis]) / 2;
+    const int padding = (texture.size[axis] - reading.size[axis]) / 2;
     index -= padding;
     for (Tap& tap : reading.taps) {
       tap.wanted[axis] -= padding;
       if (!tap.texel.empty()) tap.texel[axis] -= padding;
     }
   }
-  if (sampler.like != Like::scipy || sampler.unorm || !trace.spec.sampler.unorm) return;
+  if (sampler.like != Like::scipy || texture.format == trace.spec.texture.format) return;
   for (Tap& tap : reading.taps) {
     for (double& value : tap.value) value /= trace.stored == DType::uint8 ? 255 : 65535;
   }
@@ -45,9 +61,9 @@ void add_notes(const language::SampleTrace& trace, SampleReading& reading) {
   const auto& sampler = trace.spec.sampler;
   auto& notes = reading.notes;
   if (sampler.like != Like::exact) {
-    notes.push_back(fmt::format("like=\"{}\" sees {} texels{}", reading.sampler.like,
-                                name_of(trace.stored),
-                                sampler.unorm ? ", as they are stored" : ""));
+    notes.push_back(fmt::format(
+        "like=\"{}\" sees {} texels{}", reading.sampler.like, name_of(trace.stored),
+        trace.spec.texture.format == kernels::Format::unorm ? ", as they are stored" : ""));
   }
   if (sampler.like == Like::scipy && sampler.filter == Filter::cubic)
     notes.emplace_back("the values are the coefficients of SciPy's spline, not the texels");
@@ -73,50 +89,41 @@ void add_notes(const language::SampleTrace& trace, SampleReading& reading) {
 
 }  // namespace
 
-Shape first_texel(const Shape& texture, const graph::SampleSpec& spec, const Shape& position) {
+Shape first_texel(const Shape& texture, const graph::TextureSpec& spec, const Shape& position) {
   Shape texel(texture.size());
-  if (spec.channel_axis >= 0 && texture[spec.channel_axis] > 1)
-    texel[spec.channel_axis] = position.back();
-  if (spec.batch_axis >= 0 && texture[spec.batch_axis] > 1) texel[spec.batch_axis] = position[0];
+  if (spec.channels > 1) texel[spec.channel_axis] = position.back();
+  if (spec.layers > 1) texel[spec.layer_axis] = position[0];
   return texel;
 }
 
 std::optional<Taps> list_taps(Probe& probe, NodeId id, const Shape& position) {
   const auto& graph = probe.graph();
   const graph::Node& node = graph[id];
-  std::vector<double> operands;
-  for (const NodeId operand : std::span(node.operands).subspan(graph::sample_border)) {
-    if (const auto* found =
-            probe.element(operand, broadcast_position(position, graph[operand].shape)))
-      operands.push_back(found->value);
-  }
-  if (operands.size() + graph::sample_border < node.operands.size()) return std::nullopt;
-
-  const auto& spec = node.sample;
-  const Tensor& texture = probe.whole(node.operands[graph::sample_texture]);
-  const auto type_of = [&](int operand) { return graph[node.operands[operand]].dtype; };
-  SamplePoint point{.sampler = spec.sampler,
-                    .texture = {texture.data(), {1, 1, 1}},
-                    .stored = texture.dtype(),
-                    .weight_type = type_of(graph::sample_cubic_a),
-                    .coordinate_type = type_of(graph::sample_coordinates),
-                    .border = operands[0],
-                    .cubic_a = operands[1]};
-  const Shape first = first_texel(texture.shape(), spec, position);
-  for (std::size_t axis = 0; axis < first.size(); ++axis)
-    point.texture.data += first[axis] * texture.strides()[axis];
-  const Shape strides = dense_strides(texture.shape());
-  const int dimensions = spec.sampler.dimensions;
-  for (int axis = 0; axis < dimensions; ++axis) {
-    point.texture.size[axis] = static_cast<int>(texture.shape()[spec.axes[axis]]);
-    point.texture.stride[axis] = strides[spec.axes[axis]];
-    point.at[axis] = operands[2 + axis];
-    if (!spec.sampler.antialias) continue;
-    point.ddx[axis] = operands[2 + dimensions + axis];
-    point.ddy[axis] = operands[2 + 2 * dimensions + axis];
-    point.texture.size[axis] = static_cast<int>(operands[2 + 3 * dimensions + axis]);
-  }
-  return Taps{{point.at.at, point.at.at + dimensions}, taps_at(point)};
+  const auto& [sampler, spec] = node.sample;
+  const graph::SampleOperands operands = node.sample_operands();
+  bool known = true;  // all are asked for at once, so that one batch brings them
+  const auto value = [&](NodeId operand) {
+    const auto* found = probe.element(operand, broadcast_position(position, graph[operand].shape));
+    known &= found != nullptr;
+    return found ? found->value : 0;
+  };
+  const auto values = [&](const std::vector<NodeId>& by_axis) {
+    kernels::Vec<double, 3> vector{};
+    std::ranges::transform(by_axis, vector.at, value);
+    return vector;
+  };
+  SamplePoint point{.sampler = sampler,
+                    .stored = graph[operands.texture].dtype,
+                    .weight_type = graph[operands.cubic_a].dtype,
+                    .coordinate_type = graph[operands.coordinates[0]].dtype,
+                    .border = value(operands.border),
+                    .cubic_a = value(operands.cubic_a),
+                    .at = values(operands.coordinates),
+                    .ddx = values(operands.ddx),
+                    .ddy = values(operands.ddy)};
+  if (!known) return std::nullopt;
+  point.texture = texture_at(probe.whole(operands.texture), spec, position);
+  return Taps{{point.at.at, point.at.at + sampler.dimensions}, taps_at(point)};
 }
 
 void read_sample(Probe& probe, const language::SampleTrace& trace,
@@ -166,18 +173,17 @@ Patch read_patch(const Probe& probe, const language::SampleTrace& trace, const S
   const auto count = static_cast<std::int64_t>(std::ceil(side / static_cast<double>(patch.step)));
 
   Request request{probe.graph()};
-  const auto& spec = trace.spec;
+  const auto& [sampler, spec] = trace.spec;
   const Shape& shape = request.graph[trace.texture].shape;
   std::vector<graph::AxisMap> axes;
   for (const auto index : first_texel(shape, spec, position)) axes.push_back({.start = index});
-  const auto channels =
-      spec.channel_axis < 0 ? 1 : std::min<std::int64_t>(shape[spec.channel_axis], 4);
+  const auto channels = std::min<std::int64_t>(spec.channels, 4);
   if (spec.channel_axis >= 0) axes[spec.channel_axis] = {.axis = 2};
   if (reading.size.size() == 3) {
     const double z = std::clamp<double>(std::round(reading.index[2]), -1e9, 1e9);
-    axes[spec.axes[2]].start =
-        std::max(0, kernels::texel_at(spec.sampler.address[2], z == z ? static_cast<int>(z) : 0,
-                                      reading.size[2]));
+    axes[spec.axes[2]].start = std::max(
+        0,
+        kernels::texel_at(sampler.address[2], z == z ? static_cast<int>(z) : 0, reading.size[2]));
   }
   std::vector<Tensor> texels;
   std::vector<NodeId> lookups;
@@ -187,7 +193,7 @@ Patch read_patch(const Probe& probe, const language::SampleTrace& trace, const S
         texels.emplace_back(axis == 0 ? Shape{count, 1} : Shape{count, 1, 1}, "", DType::int64);
     for (std::int64_t i = 0; i < count; ++i) {
       along.data<std::int64_t>()[i] = kernels::texel_at(
-          spec.sampler.address[axis], static_cast<int>(patch.first[axis] + i * patch.step),
+          sampler.address[axis], static_cast<int>(patch.first[axis] + i * patch.step),
           reading.size[axis]);
     }
     lookups.push_back(request.graph.table(along));

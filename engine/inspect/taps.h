@@ -17,7 +17,7 @@ struct Taps {
 std::optional<Taps> list_taps(Probe& probe, NodeId id, const Shape& position);
 
 /// The texel at coordinates of 0 in the channel and the image that `position` of a sample reads.
-Shape first_texel(const Shape& texture, const graph::SampleSpec& spec, const Shape& position);
+Shape first_texel(const Shape& texture, const graph::TextureSpec& spec, const Shape& position);
 
 /// Fills in what is known of a sample at `positions`, which differ only in their channel.
 void read_sample(Probe& probe, const language::SampleTrace& trace,

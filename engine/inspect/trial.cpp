@@ -39,11 +39,13 @@ std::size_t content_hash(const graph::Graph& graph, NodeId id,
               : reinterpret_cast<std::uintptr_t>(tensor.storage().get()));
   }
   if (node.kind != Kind::sample) return hash;
-  const auto& [sampler, axes, channel_axis, batch_axis] = node.sample;
-  mix(sampler.filter, sampler.like, sampler.unorm, sampler.normalized, sampler.antialias,
-      channel_axis, batch_axis);
-  for (int axis = 0; axis < 3; ++axis)
-    mix(axes[axis], sampler.address[axis], sampler.derivative[axis], sampler.by_cubic_a[axis]);
+  const auto& [sampler, texture] = node.sample;
+  mix(sampler.filter, sampler.like, sampler.normalized, sampler.antialias, texture.format,
+      texture.channel_axis, texture.layer_axis);
+  for (int axis = 0; axis < 3; ++axis) {
+    mix(texture.axes[axis], texture.size[axis], sampler.address[axis], sampler.derivative[axis],
+        sampler.by_cubic_a[axis]);
+  }
   return hash;
 }
 

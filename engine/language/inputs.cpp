@@ -236,7 +236,7 @@ std::optional<Array> canvas_value(Context& context, std::string_view name) {
 void add_inputs(Builtins& table) {
   table.insert(
       table.end(),
-      {{fmt::format("load(path, normalize=None, layout=None, page=0, {})", sampler_parameters),
+      {{fmt::format("load(path, normalize=None, layout=None, page=0, {})", sampler_parameters()),
         "Reads an image, an array or a table. Sampler options become its defaults.", load},
        {"param(value, low=None, high=None)",
         "A slider, or a colour for a tuple. Changing it never recompiles.", param},

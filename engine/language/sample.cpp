@@ -10,19 +10,20 @@ namespace texelscope::language {
 namespace {
 
 using graph::SampleSpec;
+using graph::TextureSpec;
 
-void find_axes(const Context& context, const Array& texture, SampleSpec& spec) {
-  const int dimensions = spec.sampler.dimensions;
+TextureSpec describe_texture(const Context& context, const Array& texture, int dimensions) {
+  TextureSpec spec;
   const int rank = context.rank(texture);
   const Layout& layout = texture.layout;
   if (layout.contains('C')) spec.channel_axis = static_cast<int>(layout.find('C'));
   if (layout.empty() && rank == dimensions + 1) spec.channel_axis = rank - 1;
   if (layout.contains('N') && rank - (spec.channel_axis >= 0) > dimensions) {
-    spec.batch_axis = static_cast<int>(layout.find('N'));
+    spec.layer_axis = static_cast<int>(layout.find('N'));
   }
   std::vector<int> spatial;
   for (int axis = rank; axis-- > 0;) {
-    if (axis != spec.channel_axis && axis != spec.batch_axis) spatial.push_back(axis);
+    if (axis != spec.channel_axis && axis != spec.layer_axis) spatial.push_back(axis);
   }
   const Shape& shape = context.shape(texture);
   if (std::ssize(spatial) != dimensions) {
@@ -45,6 +46,11 @@ void find_axes(const Context& context, const Array& texture, SampleSpec& spec) {
           fmt::format("each sampled axis needs from 1 to {} texels", kernels::max_texture_size));
     }
   }
+  for (int axis = 0; axis < dimensions; ++axis)
+    spec.size[axis] = static_cast<int>(shape[spec.axes[axis]]);
+  if (spec.layer_axis >= 0) spec.layers = shape[spec.layer_axis];
+  if (spec.channel_axis >= 0) spec.channels = shape[spec.channel_axis];
+  return spec;
 }
 
 // The same view of the stored integers, if `id` is a view of a normalised `load`.
@@ -96,23 +102,23 @@ void make_room_for_channels(Context& context, std::vector<Array>& coordinates) {
 }
 
 // The result's shape, and its layout in `result`.
-Shape result_shape(Context& context, const Shape& texture, const SampleSpec& spec,
+Shape result_shape(Context& context, const Shape& texture, const TextureSpec& spec,
                    std::vector<Array>& coordinates, Array& result) {
   if (spec.channel_axis >= 0) make_room_for_channels(context, coordinates);
   Shape shape;
   Layout layout = broadcast_together(context, coordinates, "sample's coordinates", &shape).layout;
   if (spec.channel_axis >= 0) {
-    const auto wide = graph::broadcast_shapes(shape, {texture[spec.channel_axis]});
+    const auto wide = graph::broadcast_shapes(shape, {spec.channels});
     if (!wide) {
       throw Error(fmt::format("coordinates of shape {} do not broadcast with the {} channels of {}",
-                              to_string(shape), texture[spec.channel_axis], to_string(texture)),
+                              to_string(shape), spec.channels, to_string(texture)),
                   "give the coordinates a last axis with [..., None]");
     }
     shape = *wide;
     if (layout.empty() && shape.size() == 3) layout = "HWC";
   }
-  if (spec.batch_axis >= 0) {
-    const auto batch = texture[spec.batch_axis];
+  if (spec.layer_axis >= 0) {
+    const auto batch = spec.layers;
     if (shape.size() < 4 && !(layout.starts_with('N') && shape.size() > 1)) {
       shape.insert(shape.begin(), 1);
       layout = layout.empty() || layout.contains('N') ? "" : "N" + layout;
@@ -130,7 +136,7 @@ Shape result_shape(Context& context, const Shape& texture, const SampleSpec& spe
 }
 
 NodeId border_of(Context& context, const SamplerValues& options, const SampleSpec& spec,
-                 const Shape& texture, DType type) {
+                 DType type) {
   const auto* modes = spec.sampler.address;
   if (!options.contains("border") ||
       std::find(modes, modes + spec.sampler.dimensions, kernels::Address::border) ==
@@ -139,7 +145,7 @@ NodeId border_of(Context& context, const SamplerValues& options, const SampleSpe
   }
   const Array border = context.array(options.at("border"));
   const auto count = element_count(context.shape(border));
-  const auto channels = spec.channel_axis < 0 ? 1 : texture[spec.channel_axis];
+  const auto channels = spec.texture.channels;
   if (count != 1 && count != channels) {
     throw Error(fmt::format("the border has {} values, but the texture has {} channel{}", count,
                             channels, channels == 1 ? "" : "s"),
@@ -193,13 +199,12 @@ Value sample(const Call& call) {
   for (int axis = 0; axis < sampler.dimensions; ++axis) {
     sampler.address[axis] = graph::row_named<kernels::Address>(names.address[axis]).value;
   }
-  find_axes(context, texture, spec);
-  const Shape& extent = context.shape(texture);
+  spec.texture = describe_texture(context, texture, sampler.dimensions);
   Array result;
-  Shape shape = result_shape(context, extent, spec, coordinates, result);
+  Shape shape = result_shape(context, context.shape(texture), spec.texture, coordinates, result);
 
   const auto stored = stored_form(graph, texture.node);
-  sampler.unorm = stored.has_value();
+  if (stored) spec.texture.format = kernels::Format::unorm;
   const DType real = context.dtype(texture) == DType::float64 ? DType::float64 : DType::float32;
   const DType type = sampler.filter == kernels::Filter::nearest ? context.dtype(texture) : real;
   const bool preset = sampler.like != kernels::Like::exact;
@@ -210,7 +215,7 @@ Value sample(const Call& call) {
   SampleRequest request{.spec = spec,
                         .value = texture.node,
                         .texture = stored.value_or(texture.node),
-                        .border = border_of(context, options, spec, extent, working),
+                        .border = border_of(context, options, spec, working),
                         .cubic_a = has_a
                                        ? graph.cast(context.array(options.at("cubic_a")).node, real)
                                        : graph.number(-0.5, real),
@@ -242,7 +247,7 @@ Value sample(const Call& call) {
 }  // namespace
 
 void add_sample(Builtins& table) {
-  table.push_back({fmt::format("sample(t, x, y=None, z=None, {})", sampler_parameters),
+  table.push_back({fmt::format("sample(t, x, y=None, z=None, {})", sampler_parameters()),
                    "Reads the array t at any coordinates, through an address mode and a filter.",
                    sample});
 }

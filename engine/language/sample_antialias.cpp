@@ -49,15 +49,15 @@ NodeId halve(Graph& graph, NodeId level, int axis, std::int64_t size, kernels::A
 
 // Makes the texture a pyramid of shape ([N,] texels[, C]).
 void build_pyramid(Graph& graph, SampleRequest& request) {
-  auto& spec = request.spec;
-  const int dimensions = spec.sampler.dimensions;
-  const int first = spec.batch_axis >= 0 ? 1 : 0;
-  std::vector<int> order = {spec.batch_axis, spec.axes[2], spec.axes[1], spec.axes[0],
+  const auto& sampler = request.spec.sampler;
+  auto& spec = request.spec.texture;
+  const int dimensions = sampler.dimensions;
+  const int first = spec.layer_axis >= 0 ? 1 : 0;
+  std::vector<int> order = {spec.layer_axis, spec.axes[2], spec.axes[1], spec.axes[0],
                             spec.channel_axis};
   std::erase(order, -1);
   NodeId level = graph.transpose(graph.cast(request.value, graph[request.border].dtype), order);
-  Shape sizes;
-  for (int axis = 0; axis < dimensions; ++axis) sizes.push_back(request.size(graph, axis));
+  Shape sizes(spec.size.begin(), spec.size.begin() + dimensions);
   Nodes levels;
   while (true) {
     Shape flat = graph[level].shape;
@@ -67,11 +67,12 @@ void build_pyramid(Graph& graph, SampleRequest& request) {
     levels.push_back(graph.reshape(level, flat));
     if (element_count(sizes) == 1) break;
     for (int axis = 0; axis < dimensions; ++axis) {
-      level = halve(graph, level, first + dimensions - 1 - axis, sizes[axis],
-                    spec.sampler.address[axis], levels.size() > 1);
+      level = halve(graph, level, first + dimensions - 1 - axis, sizes[axis], sampler.address[axis],
+                    levels.size() > 1);
       sizes[axis] = kernels::pyramid::halved(static_cast<int>(sizes[axis]));
     }
   }
+  spec.levels = static_cast<int>(levels.size());
   // Joining costs a read of every part for each texel, so the small levels are joined by
   // themselves first. Looking them up makes the compiler store that.
   if (constexpr int large = 2; levels.size() > large + 1) {
@@ -80,9 +81,9 @@ void build_pyramid(Graph& graph, SampleRequest& request) {
     levels.push_back(take(graph, small, first, graph.iota(graph[small].shape[first])));
   }
   request.texture = graph.concat(std::move(levels), first);
-  spec.sampler.unorm = false;
+  spec.format = kernels::Format::plain;
   std::fill_n(spec.axes.begin(), dimensions, first);
-  if (spec.batch_axis >= 0) spec.batch_axis = 0;
+  if (spec.layer_axis >= 0) spec.layer_axis = 0;
   if (spec.channel_axis >= 0) spec.channel_axis = first + 1;
 }
 
@@ -94,8 +95,8 @@ bool stays_in_its_pixel(const Graph& graph, const graph::Node& node,
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
     const NodeId operand = node.operands[i];
     const Shape& shape = graph[operand].shape;
-    if (samples && i == graph::sample_texture) {
-      if (moves[operand]) return false;
+    if (samples && i == 0) {
+      if (moves[operand]) return false;  // the texture
     } else if (!moves[operand] && !shape.empty() && element_count(shape) != shape.back()) {
       return false;  // data that differs from pixel to pixel
     }
@@ -175,9 +176,9 @@ std::array<int, 2> picture_axes(const SampleRequest& request) {
   if (layout.contains('W') && layout.contains('H')) {
     return {static_cast<int>(layout.find('W')), static_cast<int>(layout.find('H'))};
   }
-  const int first = request.spec.batch_axis >= 0 ? 1 : 0;
+  const int first = request.spec.texture.layer_axis >= 0 ? 1 : 0;
   const auto rank = static_cast<int>(request.shape.size());
-  const int last = rank - (request.spec.channel_axis >= 0 || rank - first > 2 ? 2 : 1);
+  const int last = rank - (request.spec.texture.channel_axis >= 0 || rank - first > 2 ? 2 : 1);
   return {last >= first ? last : -1, last > first ? last - 1 : -1};
 }
 
@@ -185,29 +186,22 @@ std::array<int, 2> picture_axes(const SampleRequest& request) {
 
 Sampled sample_antialiased(Context& context, SampleRequest request) {
   auto& graph = context.graph;
-  Nodes operands = request.indices(graph);
-  Nodes sizes;
-  const bool wide = graph[request.border].dtype == DType::float64;
-  for (int axis = 0; axis < request.spec.sampler.dimensions; ++axis) {
-    // They travel with the coordinates, and a float32 holds whole numbers only so far.
-    if (wide || request.size(graph, axis) > 1 << 24) {
-      for (auto& x : operands) x = graph.cast(x, DType::float64);
-    }
-    sizes.push_back(
-        graph.number(static_cast<double>(request.size(graph, axis)), DType::float64, true));
+  Nodes at = request.indices(graph);
+  // Probes are placed in the coordinates' type, and a float32 holds whole numbers only so far.
+  if (graph[request.border].dtype == DType::float64 ||
+      std::ranges::max(request.spec.texture.size) > 1 << 24) {
+    for (auto& x : at) x = graph.cast(x, DType::float64);
   }
-  const Nodes at = operands;
   const bool formula = is_formula_of_canvas(context.out, at);
-  for (const int down : {0, 1}) {
-    const Nodes slopes = formula
-                             ? derivatives(graph, at, down ? context.out.y : context.out.x)
-                             : differences(graph, at, request.shape, picture_axes(request)[down]);
-    operands.insert(operands.end(), slopes.begin(), slopes.end());
-  }
-  for (const NodeId size : sizes) operands.push_back(graph.cast(size, graph[at[0]].dtype));
+  const auto steps = [&](std::optional<NodeId> canvas, int axis) {
+    return formula ? derivatives(graph, at, canvas) : differences(graph, at, request.shape, axis);
+  };
+  const auto [across, down] = picture_axes(request);
+  const Nodes ddx = steps(context.out.x, across);
+  const Nodes ddy = steps(context.out.y, down);
   request.cubic_a = graph.cast(request.cubic_a, graph[request.border].dtype);
   build_pyramid(graph, request);
-  const NodeId node = request.sample(graph, operands).sample;
+  const NodeId node = request.sample(graph, at, ddx, ddy).sample;
   const bool whole = request.spec.sampler.filter == kernels::Filter::nearest &&
                      !is_float(graph[request.value].dtype);
   return {node, whole ? graph.map(Op::rint, {node}) : node};

@@ -117,6 +117,10 @@ std::span<const std::string_view> option_values(std::string_view option) {
   return found == by_option.end() ? std::span<const std::string_view>() : found->second;
 }
 
+std::string sampler_parameters() {
+  return fmt::format("{}=None", fmt::join(option_names(), "=None, "));
+}
+
 void check_option(Context& context, std::string_view name, const Value& value) {
   const SamplerOption* option = graph::find_sampler_option(name);
   if (!option)

@@ -6,8 +6,8 @@
 
 namespace texelscope::language {
 
-inline constexpr std::string_view sampler_parameters =
-    "address=None, filter=None, border=None, coords=None, like=None, antialias=None, cubic_a=None";
+/// "address=None, filter=None, ...", for a signature.
+std::string sampler_parameters();
 
 /// Throws Error unless `value` suits the option `name`.
 void check_option(Context& context, std::string_view name, const Value& value);

@@ -65,7 +65,7 @@ void check_support(const graph::Graph& graph, const Preset& preset, const Sample
     if (!preset.address_per_axis && sampler.address[axis] != sampler.address[0]) {
       throw lacks("separate address mode for each axis", "give one mode, or use like=\"exact\"");
     }
-    if (request.size(graph, axis) > preset.longest_side) {
+    if (request.size(axis) > preset.longest_side) {
       throw lacks(fmt::format("images with a side of {} or more", preset.longest_side + 1),
                   "slice the texture, or use another preset");
     }
@@ -110,7 +110,7 @@ std::vector<NodeId> cuda_coordinates(Context& context, SampleRequest& request) {
       continue;
     }
     x = with_number(graph, Op::add, x, 0.5);
-    const auto size = static_cast<double>(request.size(graph, axis));
+    const auto size = static_cast<double>(request.size(axis));
     if (sampler.normalized) x = with_number(graph, Op::divide, x, size, true);
   }
   return at;
@@ -137,9 +137,9 @@ std::vector<NodeId> torch_coordinates(graph::Graph& graph, SampleRequest request
   cast_all(graph, request.coordinates, graph[request.border].dtype);
   if (request.coords == Coords::ndc_corners || request.spec.sampler.dimensions == 3)
     return request.indices(graph);
-  for (int axis = 0; NodeId & x : request.coordinates) {
+  for (int axis = 0; NodeId& x : request.coordinates) {
     x = with_number(graph, Op::multiply, with_number(graph, Op::add, x, 1), 0.5);
-    x = fused_index(graph, x, request.size(graph, axis++));
+    x = fused_index(graph, x, request.size(axis++));
   }
   return request.coordinates;
 }
@@ -150,7 +150,7 @@ Sampled sample_scipy(graph::Graph& graph, SampleRequest request) {
   cast_all(graph, request.coordinates, DType::float64);
   auto at = request.indices(graph);
   const DType stored = graph[request.texture].dtype;
-  const bool unorm = sampler.unorm;
+  const bool unorm = request.spec.texture.format == kernels::Format::unorm;
   if (sampler.filter != Filter::cubic && graph::preset_texels(stored) == stored) {
     return request.sample(graph, at);
   }
@@ -158,11 +158,15 @@ Sampled sample_scipy(graph::Graph& graph, SampleRequest request) {
   request.texture = graph.cast(request.texture, DType::float64);
   request.border =
       graph.cast(with_number(graph, Op::multiply, request.border, scale), DType::float64);
-  sampler.unorm = false;
+  request.spec.texture.format = kernels::Format::plain;
   if (sampler.filter == Filter::cubic) {
     request.texture = spline_coefficients(graph, request, stored);
     sampler.filter = Filter::bspline;
-    for (auto& x : at) x = with_number(graph, Op::add, x, spline_padding(sampler.address[0]));
+    const int padding = spline_padding(sampler.address[0]);
+    for (int axis = 0; axis < sampler.dimensions; ++axis) {
+      at[axis] = with_number(graph, Op::add, at[axis], padding);
+      request.spec.texture.size[axis] += 2 * padding;
+    }
   }
   const NodeId node = request.sample(graph, at).sample;
   if (is_float(stored)) return {node, node};

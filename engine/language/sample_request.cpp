@@ -26,15 +26,15 @@ std::vector<NodeId> SampleRequest::indices(graph::Graph& graph) const {
   std::vector<NodeId> converted;
   for (int axis = 0; axis < spec.sampler.dimensions; ++axis) {
     converted.push_back(
-        index_coordinate(graph, coordinates[axis], graph::row_of(coords), size(graph, axis)));
+        index_coordinate(graph, coordinates[axis], graph::row_of(coords), size(axis)));
   }
   return converted;
 }
 
-Sampled SampleRequest::sample(graph::Graph& graph, const std::vector<NodeId>& at) const {
-  std::vector<NodeId> operands = {texture, border, cubic_a};
-  operands.insert(operands.end(), at.begin(), at.end());
-  const NodeId node = graph.sample(spec, std::move(operands), shape);
+Sampled SampleRequest::sample(graph::Graph& graph, std::vector<NodeId> at, std::vector<NodeId> ddx,
+                              std::vector<NodeId> ddy) const {
+  const NodeId node = graph.sample(
+      spec, {texture, border, cubic_a, std::move(at), std::move(ddx), std::move(ddy)}, shape);
   return {node, node};
 }
 

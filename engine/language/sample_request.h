@@ -15,7 +15,7 @@ struct Sampled {
 struct SampleRequest {
   graph::SampleSpec spec;
   NodeId value;    // the texture as the script sees it
-  NodeId texture;  // the same, or its stored integers if `spec.sampler.unorm`
+  NodeId texture;  // the same, or its stored integers if its format is unorm
   NodeId border;   // its type is the sample node's
   NodeId cubic_a;
   std::vector<NodeId> coordinates;  // as written, in one float type
@@ -24,13 +24,12 @@ struct SampleRequest {
   Layout layout;
   bool has_cubic_a;  // whether the script chose it
 
-  std::int64_t size(const graph::Graph& graph, int axis) const {
-    return graph[texture].shape[spec.axes[axis]];
-  }
+  int size(int axis) const { return spec.texture.size[axis]; }
   /// The coordinates, converted to indices.
   std::vector<NodeId> indices(graph::Graph& graph) const;
-  /// The sample node at `at`: the coordinates as its arithmetic wants them, then any extras.
-  Sampled sample(graph::Graph& graph, const std::vector<NodeId>& at) const;
+  /// The sample node at `at`, the coordinates as its arithmetic wants them.
+  Sampled sample(graph::Graph& graph, std::vector<NodeId> at, std::vector<NodeId> ddx = {},
+                 std::vector<NodeId> ddy = {}) const;
 };
 
 /// For a `like` other than "exact". Throws Error for what that library lacks.

@@ -91,10 +91,11 @@ NodeId spline_coefficients(graph::Graph& graph, const SampleRequest& request, DT
   if (is_unsigned(stored)) border = with_number(graph, Op::add, border, 1e-2);
   border = graph.cast(graph.cast(border, stored), DType::float64);
   // The filter keeps constants, so the border can be taken off first and put back last.
-  if (!graph[border].shape.empty()) border = along_axis(graph, border, spec.channel_axis, rank);
+  if (!graph[border].shape.empty())
+    border = along_axis(graph, border, spec.texture.channel_axis, rank);
   NodeId array = graph.map(Op::subtract, {request.texture, border});
   for (int dimension = 0; dimension < spec.sampler.dimensions; ++dimension) {
-    const int axis = spec.axes[dimension];
+    const int axis = spec.texture.axes[dimension];
     const auto size = graph[array].shape[axis];
     const NodeId solved = convolved(graph, array, axis, address, reach);
     const bool stray = address == Address::mirror && size > 1 && 2 * size < reach;

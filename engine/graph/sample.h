@@ -1,0 +1,53 @@
+// What a sample node holds: a sampler, a description of its texture, and its operands.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "kernels/sampler.h"
+
+namespace texelscope::graph {
+
+using NodeId = int;
+
+/// An array, seen as a texture.
+struct TextureSpec {
+  kernels::Format format = kernels::Format::plain;
+  std::array<int, 3> size = {1, 1, 1};  // of the finest level, x first
+  int levels = 1;
+  std::int64_t layers = 1;  // the images of a batch
+  std::int64_t channels = 1;
+
+  /// The array's axes for x, y and z. A pyramid has one for all three, along which its levels lie
+  /// as kernels/antialias.h tells.
+  std::array<int, 3> axes = {-1, -1, -1};
+  int layer_axis = -1;    // it is the result's first
+  int channel_axis = -1;  // it is the result's last
+  bool operator==(const TextureSpec&) const = default;
+};
+
+struct SampleSpec {
+  kernels::Sampler sampler;
+  TextureSpec texture;
+  bool operator==(const SampleSpec&) const = default;
+};
+
+struct SampleOperands {
+  NodeId texture;
+  NodeId border;   // of shape () or (C,), and of the result's type
+  NodeId cubic_a;  // a float32 or float64 scalar, which sets the weights' type
+
+  // These have a node for each axis, x first. They share a float type, and broadcast to the result.
+  std::vector<NodeId> coordinates;  // indices; with like="cuda", what the texture unit is given
+  std::vector<NodeId> ddx = {};     // with antialiasing, their steps to the next pixel across
+  std::vector<NodeId> ddy = {};     // and to the next one down
+
+  /// Those three lists as one.
+  std::vector<NodeId> per_point() const;
+  /// As a node keeps them, the texture first.
+  std::vector<NodeId> in_order() const;
+  static SampleOperands from_order(const std::vector<NodeId>& operands, int dimensions);
+};
+
+}  // namespace texelscope::graph
