@@ -25,8 +25,7 @@ struct ArrayTexels {
 
 struct ArrayPlan {
   ArrayTexels texels;
-  /// The kernel that fills it: (cudaSurfaceObject_t, kernels::Texture<T>), in blocks of 32 x 8
-  /// threads over x and y, and one block for each z.
+  /// The kernel that fills it: (cudaSurfaceObject_t, kernels::Texture<T>).
   std::string fill = {};
 };
 

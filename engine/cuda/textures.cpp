@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
-#include "engine/cuda/array_formats.h"
 #include "engine/cuda/stream.h"
+#include "engine/cuda/texture_setup.h"
 
 namespace texelscope::cuda {
 namespace {
@@ -14,16 +14,7 @@ namespace {
 constexpr std::size_t most_replaced = 256;
 
 Owned<CUarray> make_array(const ArrayTexels& texels) {
-  const auto size = [&](int axis) {
-    return static_cast<std::size_t>(axis < texels.dimensions ? texels.size[axis] : 0);
-  };
-  const CUDA_ARRAY3D_DESCRIPTOR description{
-      .Width = size(0),
-      .Height = size(1),
-      .Depth = size(2),
-      .Format = array_format(texels.dtype).value(),
-      .NumChannels = std::bit_ceil(static_cast<unsigned>(texels.channels)),
-      .Flags = CUDA_ARRAY3D_SURFACE_LDST};
+  const CUDA_ARRAY3D_DESCRIPTOR description = set_up(texels).array;
   CUarray array = nullptr;
   check(driver().cuArray3DCreate(&array, &description), "allocating a texture");
   return {array, driver().cuArrayDestroy};
@@ -34,15 +25,6 @@ CUDA_RESOURCE_DESC resource_of(CUarray array) {
   resource.resType = CU_RESOURCE_TYPE_ARRAY;
   resource.res.array.hArray = array;
   return resource;
-}
-
-CUaddress_mode address_mode(kernels::Address address) {
-  switch (address) {
-    case kernels::Address::wrap: return CU_TR_ADDRESS_MODE_WRAP;
-    case kernels::Address::mirror: return CU_TR_ADDRESS_MODE_MIRROR;
-    case kernels::Address::border: return CU_TR_ADDRESS_MODE_BORDER;
-    default: return CU_TR_ADDRESS_MODE_CLAMP;
-  }
 }
 
 }  // namespace
@@ -66,7 +48,6 @@ Textures::~Textures() {
 }
 
 void Textures::update(Object& object, std::span<const graph::Scalar> values) {
-  const auto& sampler = object.plan.sampler;
   std::array<std::uint32_t, 4> border{};
   for (std::size_t c = 0; c < object.plan.border.size(); ++c) {
     border[c] = std::bit_cast<std::uint32_t>(values[object.plan.border[c]].as<float>() /
@@ -77,13 +58,7 @@ void Textures::update(Object& object, std::span<const graph::Scalar> values) {
     check(driver().cuEventSynchronize(last_use_.get()), "running a kernel");
     replaced_.clear();
   }
-  // With no flag to say otherwise, integers are read as normalised floats.
-  CUDA_TEXTURE_DESC description{};
-  for (int axis = 0; axis < 3; ++axis)
-    description.addressMode[axis] = address_mode(sampler.address[axis]);
-  description.filterMode = sampler.filter == kernels::Filter::linear ? CU_TR_FILTER_MODE_LINEAR
-                                                                     : CU_TR_FILTER_MODE_POINT;
-  description.flags = sampler.normalized ? CU_TRSF_NORMALIZED_COORDINATES : 0;
+  CUDA_TEXTURE_DESC description = set_up(object.plan);
   std::memcpy(description.borderColor, border.data(), sizeof border);
   const auto resource = resource_of(arrays_[object.plan.array].memory.get());
   CUtexObject handle = 0;
@@ -108,10 +83,8 @@ Textures::Use::Use(Textures& textures, std::span<const graph::Scalar> values,
                                      {texels.stride[0], texels.stride[1], texels.stride[2]},
                                      texels.channel_stride};
     void* arguments[] = {&surface, &from};
-    const auto blocks = [&](int axis, int threads) {
-      return static_cast<unsigned>(compiler::divide_up(texels.size[axis], threads));
-    };
-    launch(array.fill, {blocks(0, 32), blocks(1, 8), blocks(2, 1)}, {32, 8}, arguments, stream);
+    const auto [description, grid, block] = set_up(texels);
+    launch(array.fill, {grid[0], grid[1], grid[2]}, {block[0], block[1]}, arguments, stream);
     array.filled = true;
   }
 }

@@ -11,23 +11,15 @@ class Textures {
     for (const auto array : arrays_) cudaFreeArray(array);
   }
 
-  /// The kernel `fill` copies `from` into it, padding three channels to four.
-  template <class T>
-  cudaError_t make_array(cudaArray_t* array, void (*fill)(cudaSurfaceObject_t, Texture<T>),
-                         int dimensions, int channels, cudaChannelFormatKind kind,
-                         Texture<T> from) {
-    const int bits = 8 * sizeof(T);
-    const int upper = channels > 2 ? bits : 0;
-    const auto format = cudaCreateChannelDesc(bits, channels > 1 ? bits : 0, upper, upper, kind);
-    const auto [width, height, depth] = from.size;
-    const auto extent = make_cudaExtent(width, height, dimensions == 3 ? depth : 0);
-    TEXELSCOPE_TRY(cudaMalloc3DArray(array, &format, extent, cudaArraySurfaceLoadStore));
+  /// An array, and a surface through which a kernel can fill it.
+  cudaError_t make_array(cudaArray_t* array, cudaSurfaceObject_t* surface,
+                         const cudaChannelFormatDesc& format, cudaExtent extent, unsigned flags) {
+    TEXELSCOPE_TRY(cudaMalloc3DArray(array, &format, extent, flags));
     arrays_.push_back(*array);
     const auto resource = resource_of(*array);
-    TEXELSCOPE_TRY(cudaCreateSurfaceObject(&surfaces_.emplace_back(), &resource));
-    const dim3 grid((width + 31) / 32, (height + 7) / 8, depth);
-    fill<<<grid, dim3(32, 8), 0, stream_>>>(surfaces_.back(), from);
-    return cudaGetLastError();
+    TEXELSCOPE_TRY(cudaCreateSurfaceObject(surface, &resource));
+    surfaces_.push_back(*surface);
+    return cudaSuccess;
   }
 
   cudaError_t make_object(cudaTextureObject_t* object, cudaArray_t array,

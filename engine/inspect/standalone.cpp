@@ -10,6 +10,7 @@
 
 #include "engine/core/embedded.h"
 #include "engine/cuda/nvrtc.h"
+#include "engine/cuda/texture_setup.h"
 #include "engine/inspect/device_code.h"
 #include "engine/inspect/text.h"
 
@@ -243,41 +244,34 @@ class Launcher {
     uses_textures_ = true;
     const auto& texels = array.texels;
     const auto name = take(buffers_[texels.buffer] + "_array");
+    const auto surface = take(buffers_[texels.buffer] + "_surface");
+    const cuda::ArraySetup setup = cuda::set_up(texels);
+    auto arguments = cuda::runtime_arguments(setup.array);
+    arguments.insert(arguments.begin(), {"&" + name, "&" + surface});
+    body_ += fmt::format("  cudaArray_t {};\n  cudaSurfaceObject_t {};\n{}));\n", name, surface,
+                         wrapped("  TEXELSCOPE_TRY(textures.make_array(", arguments, 6));
     body_ += fmt::format(
-        "  cudaArray_t {0};\n  TEXELSCOPE_TRY(textures.make_array(\n"
-        "      &{0}, {1}, /*dimensions=*/{2}, /*channels=*/{3}, cudaChannelFormatKind{4},\n"
-        "      {{{5} + {6}, {{{7}}}, {{{8}}}, {9}}}));\n",
-        name, array.fill, texels.dimensions, texels.channels,
-        is_float(texels.dtype)    ? "Float"
-        : is_signed(texels.dtype) ? "Signed"
-                                  : "Unsigned",
-        buffers_[texels.buffer], texels.origin, fmt::join(texels.size, ", "),
-        fmt::join(texels.stride, ", "), texels.channel_stride);
+        "  {}<<<dim3({}), dim3({}), 0, stream>>>(\n"
+        "      {}, Texture<{}>{{{} + {}, {{{}}}, {{{}}}, {}}});\n",
+        array.fill, fmt::join(setup.fill_grid, ", "), fmt::join(setup.fill_block, ", "), surface,
+        cuda::type_name(texels.dtype), buffers_[texels.buffer], texels.origin,
+        fmt::join(texels.size, ", "), fmt::join(texels.stride, ", "), texels.channel_stride);
     return name;
   }
 
   void make_object(const cuda::ObjectPlan& object, const std::string& name,
-                   const std::string& array, bool integers, const cuda::Body& host) {
-    using kernels::Address;
-    const auto& sampler = object.sampler;
+                   const std::string& array, const cuda::ArrayTexels& texels,
+                   const cuda::Body& host) {
     body_ += "    {\n      cudaTextureDesc description = {};\n";
     const auto set = [&](const std::string& field, std::string_view value) {
       body_ += fmt::format("      description.{} = {};\n", field, value);
     };
-    for (int axis = 0; axis < 3; ++axis) {
-      const Address mode = sampler.address[axis];
-      set(fmt::format("addressMode[{}]", axis), mode == Address::wrap     ? "cudaAddressModeWrap"
-                                                : mode == Address::mirror ? "cudaAddressModeMirror"
-                                                : mode == Address::border ? "cudaAddressModeBorder"
-                                                                          : "cudaAddressModeClamp");
-    }
-    set("filterMode",
-        sampler.filter == kernels::Filter::linear ? "cudaFilterModeLinear" : "cudaFilterModePoint");
-    set("readMode", integers ? "cudaReadModeNormalizedFloat" : "cudaReadModeElementType");
-    set("normalizedCoords", sampler.normalized ? "true" : "false");
+    for (const auto& [member, value] :
+         cuda::runtime_members(cuda::set_up(object), cuda::set_up(texels).array.Format))
+      set(member, value);
     for (std::size_t c = 0; c < object.border.size(); ++c) {
       const auto& value = host.text(object.border[c]);
-      if (!std::ranges::contains(sampler.address, Address::border)) break;
+      if (!std::ranges::contains(object.sampler.address, kernels::Address::border)) break;
       set(fmt::format("borderColor[{}]", c),
           object.border_scale == 1 ? value : fmt::format("({}) / {}", value, object.border_scale));
     }
@@ -319,7 +313,7 @@ class Launcher {
     for (std::size_t i = 0; i < objects.size(); ++i) {
       const auto& object = source.textures.objects[i];
       make_object(object, objects[i], arrays[object.array],
-                  is_integer(source.textures.arrays[object.array].texels.dtype), host);
+                  source.textures.arrays[object.array].texels, host);
     }
     const auto call = [&](const cuda::Entry& entry, const std::string& shape) {
       std::vector<std::string> arguments;

@@ -10,6 +10,7 @@
 
 #include "engine/cuda/emit.h"
 #include "engine/cuda/nvrtc.h"
+#include "engine/cuda/texture_setup.h"
 #include "engine/io/load.h"
 #include "engine/runtime/internal.h"
 #include "tests/sampling/harness.h"
@@ -186,6 +187,27 @@ TEST(SamplerKernels, SamplesOfOneTextureShareItsArray) {
               "sample(t, x, y, like='cuda') + sample(t, x + 1, y, like='cuda', address='wrap')"));
   EXPECT_EQ(kernel.textures.arrays.size(), 1);
   EXPECT_EQ(kernel.textures.objects.size(), 2);
+}
+
+TEST(SamplerKernels, AnEmittedFileSpellsWhatTheDriverIsGiven) {
+  const auto kernel = last_kernel(Program(
+      "sample(load('t'), u, v, like='cuda', address=('wrap', 'border'), coords='normalized')",
+      with_images({{"t", random_texels({9, 40, 3}, DType::uint8, 1)}})));
+  const auto [array, grid, block] = cuda::set_up(kernel.textures.arrays.at(0).texels);
+  EXPECT_THAT(
+      cuda::runtime_arguments(array),
+      testing::ElementsAre("cudaCreateChannelDesc(8, 8, 8, 8, cudaChannelFormatKindUnsigned)",
+                           "make_cudaExtent(40, 9, 0)", "cudaArraySurfaceLoadStore"));
+  EXPECT_GE(grid[0] * block[0], 40);
+  EXPECT_GE(grid[1] * block[1], 9);
+  using testing::Pair;
+  EXPECT_THAT(cuda::runtime_members(cuda::set_up(kernel.textures.objects.at(0)), array.Format),
+              testing::ElementsAre(Pair("addressMode[0]", "cudaAddressModeWrap"),
+                                   Pair("addressMode[1]", "cudaAddressModeBorder"),
+                                   Pair("addressMode[2]", "cudaAddressModeClamp"),
+                                   Pair("filterMode", "cudaFilterModeLinear"),
+                                   Pair("readMode", "cudaReadModeNormalizedFloat"),
+                                   Pair("normalizedCoords", "true")));
 }
 
 // Random bits make floats of every kind; `tame` keeps most exponents close, so that sums cancel.

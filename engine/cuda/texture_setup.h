@@ -1,0 +1,32 @@
+// How a planned array and a texture object are set up, decided once. The back end gives these
+// descriptions to the driver, and an emitted file spells the same ones for the runtime API.
+#pragma once
+
+#include <cuda.h>
+
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/cuda/texture_plan.h"
+
+namespace texelscope::cuda {
+
+struct ArraySetup {
+  CUDA_ARRAY3D_DESCRIPTOR array;
+  std::array<unsigned, 3> fill_grid;  // of ArrayPlan::fill
+  std::array<unsigned, 2> fill_block;
+};
+ArraySetup set_up(const ArrayTexels& texels);
+
+/// All but its border, which each run computes.
+CUDA_TEXTURE_DESC set_up(const ObjectPlan& object);
+
+/// The arguments of cudaMalloc3DArray that follow the first.
+std::vector<std::string> runtime_arguments(const CUDA_ARRAY3D_DESCRIPTOR& array);
+/// The members of a cudaTextureDesc and their values, for an object on an array of that format.
+std::vector<std::pair<std::string, std::string>> runtime_members(const CUDA_TEXTURE_DESC& object,
+                                                                 CUarray_format format);
+
+}  // namespace texelscope::cuda
