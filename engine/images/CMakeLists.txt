@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(texelscope_images MODULE ${sources})
 target_link_libraries(texelscope_images PRIVATE texelscope_io OpenImageIO::OpenImageIO openjp2
                                                 TIFF::TIFF)
-foreach(name gif heif jxl jxl_cms jxl_threads webp webpdemux)
+foreach(name gif heif jxl jxl_threads webp webpdemux)
   find_library(${name}_library ${name} REQUIRED)
   target_link_libraries(texelscope_images PRIVATE ${${name}_library})
 endforeach()

@@ -1,9 +1,9 @@
-// JPEG XL, straight through libjxl. OpenImageIO reads only an animation's last frame.
-#include <jxl/cms.h>
+// JPEG XL, straight through libjxl, which gives each frame of an animation.
 #include <jxl/decode.h>
 #include <jxl/resizable_parallel_runner.h>
 
-#include <vector>
+#include <algorithm>
+#include <utility>
 
 #include "engine/core/files.h"
 #include "engine/images/codecs.h"
@@ -39,16 +39,13 @@ void refuse_inks(const JxlDecoder* decoder, const JxlBasicInfo& info) {
   }
 }
 
-// A lossy file whose colours only an ICC profile describes would come out as linear sRGB.
-void ask_for_original_colours(JxlDecoder* decoder) {
+// libjxl gives such a file as linear sRGB, and fails when it is asked for the profile's colours.
+void refuse_lossy_profile(const JxlDecoder* decoder, const JxlBasicInfo& info) {
   constexpr auto original = JXL_COLOR_PROFILE_TARGET_ORIGINAL;
-  if (JxlDecoderGetColorAsEncodedProfile(decoder, original, nullptr) == JXL_DEC_SUCCESS) return;
-  std::size_t size = 0;
-  check_jxl(JxlDecoderGetICCProfileSize(decoder, original, &size));
-  std::vector<std::uint8_t> profile(size);
-  check_jxl(JxlDecoderGetColorAsICCProfile(decoder, original, profile.data(), size));
-  check_jxl(JxlDecoderSetCms(decoder, *JxlGetDefaultCms()));
-  check_jxl(JxlDecoderSetOutputColorProfile(decoder, nullptr, profile.data(), size));
+  if (!info.uses_original_profile &&
+      JxlDecoderGetColorAsEncodedProfile(decoder, original, nullptr) != JXL_DEC_SUCCESS) {
+    throw_unread("a lossy JPEG XL file whose colours only an ICC profile describes");
+  }
 }
 
 std::pair<DType, JxlDataType> jxl_type(const JxlBasicInfo& info) {
@@ -75,7 +72,7 @@ Loaded read_jxl(const ImageFile& file) {
   JxlBasicInfo info;
   check_jxl(JxlDecoderGetBasicInfo(decoder, &info));
   refuse_inks(decoder, info);
-  if (!info.uses_original_profile) ask_for_original_colours(decoder);
+  refuse_lossy_profile(decoder, info);
   const int pages = info.have_animation ? count_frames(bytes) : 1;
   if (file.page >= pages) throw_no_page(file.page, pages);
   JxlDecoderSkipFrames(decoder, file.page);

@@ -88,6 +88,12 @@ TEST_F(Files, EachFrameOfEveryKindOfJpegXlLoadsUpright) {
   }
 }
 
+// FFmpeg made it from a PNG whose profile has a curve that JPEG XL has no name for.
+TEST_F(Files, ALossyJpegXlIsNotGivenInOtherColoursThanItsOwn) {
+  EXPECT_THAT(error_of([] { io::load("tests/io/lossy_with_profile.jxl"); }),
+              HasSubstr("only an ICC profile describes"));
+}
+
 TEST_F(Files, AJpegXlThatIsCutShortIsRefused) {
   const auto whole = jxl_file({noise({40, 40, 3}, DType::uint8)});
   EXPECT_THAT(refusal("a.jxl", whole.substr(0, whole.size() - 9)), HasSubstr("cut short"));

@@ -18,7 +18,7 @@ class EveryKindOf : public Files, public testing::WithParamInterface<std::string
     const auto right = io::load(folder / row["expected"]).tensor;
     ASSERT_EQ(asset.tensor.shape(), right.shape());
     ASSERT_EQ(name_of(asset.tensor.dtype()), name_of(right.dtype()));
-    EXPECT_LE(largest_difference(asset.tensor, right), row.value("tolerance", 0));
+    EXPECT_LE(largest_difference(asset.tensor, right), row.value("tolerance", 0.0));
     EXPECT_EQ(details.orientation, row.value("orientation", 1));
     EXPECT_EQ(details.pages, row.value("pages", details.pages));
   }

@@ -75,13 +75,13 @@ class Cases:
         self.folder = folder
         self.count = 0
 
-    def right(self, name: str, data: bytes, samples: Array, **details: int) -> None:
+    def right(self, name: str, data: bytes, samples: Array, **details: float) -> None:
         """`details` are `page`, `pages`, `orientation`, and the `tolerance` of a sample."""
         expected = self.folder / f"{self.count}.npy"
-        np.save(expected, upright(samples, details.get("orientation", 1)))
+        np.save(expected, upright(samples, int(details.get("orientation", 1))))
         self.add(name, data, {"expected": expected.name, **details})
 
-    def frames(self, name: str, data: bytes, frames: list[Array], **details: int) -> None:
+    def frames(self, name: str, data: bytes, frames: list[Array], **details: float) -> None:
         for page, samples in enumerate(frames):
             self.right(name, data, samples, page=page, pages=len(frames), **details)
         self.refused(name, data, f"no page {len(frames)}; it has {len(frames)}", len(frames))

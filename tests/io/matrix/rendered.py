@@ -12,9 +12,11 @@ def exr_file(names: list[str], samples: Array) -> bytes:
         return f"{name}\0{kind}\0".encode() + struct.pack("<I", len(value)) + value
 
     height, width, _ = samples.shape
-    kind = struct.pack("<4i", ["uint32", "float16", "float32"].index(samples.dtype.name), 0, 1, 1)
-    channels = b"".join(name.encode() + b"\0" + kind for name in sorted(names)) + b"\0"
-    window = struct.pack("<4i", -3, 2, width - 4, height + 1)
+    kind = ["uint32", "float16", "float32"].index(samples.dtype.name)
+    steps = {name: 2 if name in ("RY", "BY") else 1 for name in sorted(names)}
+    entries = [name.encode() + struct.pack("<x4i", kind, 0, by, by) for name, by in steps.items()]
+    channels = b"".join(entries) + b"\0"
+    window = struct.pack("<4i", -4, 2, width - 5, height + 1)
     header = b"v/1\1\2\0\0\0" + attribute("channels", "chlist", channels)
     header += attribute("compression", "compression", b"\0")
     header += attribute("dataWindow", "box2i", window) + attribute("displayWindow", "box2i", window)
@@ -22,10 +24,13 @@ def exr_file(names: list[str], samples: Array) -> bytes:
     header += attribute("pixelAspectRatio", "float", struct.pack("<f", 1))
     header += attribute("screenWindowCenter", "v2f", bytes(8))
     header += attribute("screenWindowWidth", "float", struct.pack("<f", 1)) + b"\0"
-    rows = [row.T[np.argsort(names)].tobytes() for row in samples]
-    offsets = len(header) + 8 * height + (8 + len(rows[0])) * np.arange(height, dtype="<u8")
-    chunks = [struct.pack("<ii", y + 2, len(row)) + row for y, row in enumerate(rows)]
-    return header + bytes(offsets) + b"".join(chunks)
+    chunks = []
+    for y, row in enumerate(samples):
+        present = [row[::step, names.index(name)] for name, step in steps.items() if y % step == 0]
+        data = np.concatenate(present).tobytes()
+        chunks.append(struct.pack("<ii", y + 2, len(data)) + data)
+    offsets = itertools.accumulate(map(len, chunks[:-1]), initial=len(header) + 8 * height)
+    return header + struct.pack(f"<{height}Q", *offsets) + b"".join(chunks)
 
 
 def exr(cases: Cases) -> None:
@@ -34,6 +39,9 @@ def exr(cases: Cases) -> None:
     for order, (size, dtype) in itertools.product(orders, zip(SIZES, ("u4", "f2", "f4"))):
         samples = noise(size, len(order.split()), 11).astype(dtype)
         cases.frames(f"{order} {dtype}.exr", exr_file(order.split(), samples), [samples])
+    data = exr_file(["Y", "RY", "BY"], np.full((4, 6, 3), [0.5, 0.25, -0.25], "f2"))
+    rgb = [0.625, (0.5 - 0.2126 * 0.625 - 0.0722 * 0.375) / 0.7152, 0.375]
+    cases.right("chroma.exr", data, np.full((4, 6, 3), rgb, "f2"), tolerance=0.002)
 
 
 def hdr(cases: Cases) -> None:
