@@ -7,7 +7,7 @@ import numpy as np
 from cases import ORIENTATIONS, SIZES, Array, Cases, by_pillow, noise, picture, saved, scaled
 
 
-def exr_file(names: list[str], samples: Array) -> bytes:
+def exr_file(names: list[str], samples: Array, left: int = -3, top: int = 2) -> bytes:
     def attribute(name: str, kind: str, value: bytes) -> bytes:
         return f"{name}\0{kind}\0".encode() + struct.pack("<I", len(value)) + value
 
@@ -16,7 +16,7 @@ def exr_file(names: list[str], samples: Array) -> bytes:
     steps = {name: 2 if name in ("RY", "BY") else 1 for name in sorted(names)}
     entries = [name.encode() + struct.pack("<x4i", kind, 0, by, by) for name, by in steps.items()]
     channels = b"".join(entries) + b"\0"
-    window = struct.pack("<4i", -4, 2, width - 5, height + 1)
+    window = struct.pack("<4i", left, top, left + width - 1, top + height - 1)
     header = b"v/1\1\2\0\0\0" + attribute("channels", "chlist", channels)
     header += attribute("compression", "compression", b"\0")
     header += attribute("dataWindow", "box2i", window) + attribute("displayWindow", "box2i", window)
@@ -28,7 +28,7 @@ def exr_file(names: list[str], samples: Array) -> bytes:
     for y, row in enumerate(samples):
         present = [row[::step, names.index(name)] for name, step in steps.items() if y % step == 0]
         data = np.concatenate(present).tobytes()
-        chunks.append(struct.pack("<ii", y + 2, len(data)) + data)
+        chunks.append(struct.pack("<ii", top + y, len(data)) + data)
     offsets = itertools.accumulate(map(len, chunks[:-1]), initial=len(header) + 8 * height)
     return header + struct.pack(f"<{height}Q", *offsets) + b"".join(chunks)
 
@@ -39,7 +39,7 @@ def exr(cases: Cases) -> None:
     for order, (size, dtype) in itertools.product(orders, zip(SIZES, ("u4", "f2", "f4"))):
         samples = noise(size, len(order.split()), 11).astype(dtype)
         cases.frames(f"{order} {dtype}.exr", exr_file(order.split(), samples), [samples])
-    data = exr_file(["Y", "RY", "BY"], np.full((4, 6, 3), [0.5, 0.25, -0.25], "f2"))
+    data = exr_file(["Y", "RY", "BY"], np.full((4, 6, 3), [0.5, 0.25, -0.25], "f2"), 0, 0)
     rgb = [0.625, (0.5 - 0.2126 * 0.625 - 0.0722 * 0.375) / 0.7152, 0.375]
     cases.right("chroma.exr", data, np.full((4, 6, 3), rgb, "f2"), tolerance=0.002)
 
