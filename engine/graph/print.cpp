@@ -39,6 +39,15 @@ std::vector<int> reduced_axes(const Node& node) {
   return axes;
 }
 
+std::string sample_text(const Node& node) {
+  const auto [texture, border, cubic_a, coordinates, ddx, ddy] = node.sample_operands();
+  const auto steps =
+      ddx.empty() ? "" : fmt::format(", ddx ({}), ddy ({})", node_list(ddx), node_list(ddy));
+  return fmt::format("sample %{} at ({}){}, border %{}, cubic_a %{}: {}", texture,
+                     node_list(coordinates), steps, border, cubic_a,
+                     sampler_text(node.sample.sampler, node.sample.texture.format));
+}
+
 std::string node_text(const Node& node) {
   const auto operands = node_list(node.operands);
   switch (node.kind) {
@@ -56,9 +65,7 @@ std::string node_text(const Node& node) {
     case Kind::reduce:
       return fmt::format("reduce {} by {} over axes {}", operands, describe(node.op).name,
                          reduced_axes(node));
-    case Kind::sample:
-      return fmt::format("sample {}: {}", operands,
-                         sampler_text(node.sample.sampler, node.sample.texture.format));
+    case Kind::sample: return sample_text(node);
   }
   return "";
 }
