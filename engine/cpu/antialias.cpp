@@ -17,9 +17,7 @@ template <class Real, class Coord, class Weights>
   sample_lanes<Real, Real, Coord>(
       block, lanes, [&](const auto& source, auto at, int lane) __attribute__((always_inline)) {
         kernels::Vec<float, 3> ddx{}, ddy{};
-        TEXELSCOPE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-          if (axis >= sampler.dimensions) break;
+        for (int axis = 0; axis < sampler.dimensions; ++axis) {
           ddx[axis] = static_cast<float>(static_cast<const Coord*>(block.ddx[axis])[lane]);
           ddy[axis] = static_cast<float>(static_cast<const Coord*>(block.ddy[axis])[lane]);
         }
