@@ -233,12 +233,11 @@ template <class Enum, class Make>
 constexpr auto for_each_choice(Make make) {
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
     constexpr auto rows = rows_of<Enum>;
-    ByChoice<Enum, decltype(make.template operator()<rows[0].value>())> made{};
+    ByChoice<Enum, decltype(make.template operator()<rows[0].value>())> made {};
     ((made.items[std::to_underlying(rows[I].value)] = make.template operator()<rows[I].value>()),
      ...);
     return made;
-  }
-  (std::make_index_sequence<rows_of<Enum>.size()>());
+  }(std::make_index_sequence<rows_of<Enum>.size()>());
 }
 
 inline constexpr auto tap_counts =
