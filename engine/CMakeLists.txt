@@ -6,13 +6,13 @@ find_package(sleef REQUIRED)
 find_package(TBB REQUIRED)
 find_package(CUDAToolkit 12.8 REQUIRED)  # only its headers: the driver and NVRTC are opened at run time
 
-texelscope_layer(core core fmt::fmt)
+texelscope_layer(core core fmt::fmt Threads::Threads)
 texelscope_layer(graph graph texelscope_core)
 texelscope_layer(language language texelscope_graph Threads::Threads)
 texelscope_layer(compiler compiler texelscope_graph)
 add_subdirectory(io)
 
-texelscope_layer(cpu cpu texelscope_compiler hwy::hwy sleef::sleef TBB::tbb)
+texelscope_layer(cpu cpu texelscope_compiler hwy::hwy sleef::sleef)
 texelscope_hot(texelscope_cpu)
 # These work a point at a time, so -O3 would only make them slow to compile.
 set_source_files_properties(cpu/presets.cpp cpu/antialias.cpp PROPERTIES

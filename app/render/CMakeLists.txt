@@ -2,10 +2,9 @@
 find_package(Vulkan REQUIRED COMPONENTS glslc)
 find_package(imgui REQUIRED)
 find_package(glm REQUIRED)
-find_package(TBB REQUIRED)
 
 texelscope_layer(render . texelscope_cuda texelscope_document texelscope_paths imgui::imgui
-                 glm::glm-header-only Vulkan::Vulkan TBB::tbb)
+                 glm::glm-header-only Vulkan::Vulkan)
 set_source_files_properties(summariser.cpp texels.cpp PROPERTIES
   COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 

@@ -1,10 +1,9 @@
 #include "app/render/summariser.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 
 #include "engine/core/diagnostic.h"
+#include "engine/core/threads.h"
 #include "engine/cuda/device.h"
 #include "engine/cuda/kernel_cache.h"
 #include "engine/cuda/memory.h"
@@ -29,7 +28,7 @@ struct OnHost {
     const long long pixels = whole.width * whole.height;
     const int shares = static_cast<int>(std::clamp(pixels / 65536, 1LL, 256LL));
     std::vector<Part> parts(static_cast<std::size_t>(shares) * whole.channels);
-    tbb::parallel_for(0, shares, [&](int share) {
+    parallel_for(shares, [&](int share) {
       const Plane plane = whole;
       const long long first = pixels * share / shares, last = pixels * (share + 1) / shares;
       for (int c = 0; c < plane.channels && !stop.stop_requested(); ++c) {

@@ -1,11 +1,11 @@
 #include "app/render/texels.h"
 
-#include <tbb/parallel_for.h>
 #include <unistd.h>
 
 #include <cstring>
 
 #include "engine/core/dtype.h"
+#include "engine/core/threads.h"
 #include "engine/cuda/kernel_cache.h"
 #include "engine/cuda/memory.h"
 #include "engine/cuda/stream.h"
@@ -58,7 +58,7 @@ cuda::Owned<CUexternalMemory> import_memory(const Export& from) {
 }  // namespace
 
 void write_texels(const display::Plane& plane, const Format& format, float* texels, char* values) {
-  tbb::parallel_for(0, format.height, [&](int y) {
+  parallel_for(format.height, [&](int y) {
     write_row(plane, format, y, texels + std::size_t{4} * format.width * y,
               values ? values + format.value_bytes / format.height * y : nullptr);
   });

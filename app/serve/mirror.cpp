@@ -1,11 +1,10 @@
 #include "app/serve/mirror.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "app/serve/codecs.h"
+#include "engine/core/threads.h"
 
 namespace texelscope::serve {
 namespace {
@@ -46,7 +45,7 @@ std::vector<Patch> Mirror::update(std::span<const std::uint8_t> rgba, int width,
   }
 
   std::vector<Patch> patches = patches_for(needs);
-  tbb::parallel_for(std::size_t{0}, patches.size(), [&](std::size_t i) {
+  parallel_for(patches.size(), [&](std::size_t i) {
     Patch& patch = patches[i];
     const Pixels pixels{&frame_[4 * (static_cast<std::size_t>(patch.y) * width_ + patch.x)],
                         patch.width, patch.height, 4 * width_};
@@ -57,7 +56,7 @@ std::vector<Patch> Mirror::update(std::span<const std::uint8_t> rgba, int width,
 
 std::vector<Mirror::Need> Mirror::take_changes(std::span<const std::uint8_t> rgba, bool all) {
   std::vector<Need> needs(lossy_since_.size(), all ? Need::exact : Need::nothing);
-  tbb::parallel_for(0, rows_, [&](int row) {
+  parallel_for(rows_, [&](int row) {
     for (int y = row * tile; y < std::min((row + 1) * tile, height_); ++y) {
       for (int column = 0; column < columns_; ++column) {
         const std::size_t at = 4 * (static_cast<std::size_t>(y) * width_ + column * tile);

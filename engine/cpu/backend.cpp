@@ -6,9 +6,9 @@
 #include <chrono>
 #include <cstring>
 
+#include "engine/core/threads.h"
 #include "engine/cpu/pool.h"
 #include "engine/cpu/runner.h"
-#include "engine/cpu/threads.h"
 
 namespace texelscope::cpu {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/cpu/threads.h"
+#include "engine/core/threads.h"
 
 namespace texelscope::cpu {
 namespace {

@@ -1,7 +1,6 @@
 // The modules used most recently stay loaded. The rest come from the disk, or the compiler.
 #include "engine/cuda/modules.h"
-
-#include <tbb/parallel_for_each.h>
+#include "engine/core/threads.h"
 
 #include <algorithm>
 #include <utility>
@@ -56,15 +55,14 @@ Modules::Loaded Modules::load(const Texts& texts, const std::stop_token& stop) {
       absent.push_back(text);
     }
   }
-  const auto fetch = [&](const std::string& text) {
+  parallel_for(absent.size(), [&](std::size_t i) {
+    const std::string& text = absent[i];
     const auto cached = cache_.get(text, device_.target, stop);
     const Module module = remember(text, cached.cubin);
     const std::scoped_lock lock(mutex_);
     loaded.modules.emplace(text, module);
     loaded.compiled += cached.compiled;
-  };
-  if (absent.size() == 1) fetch(absent[0]);
-  if (absent.size() > 1) tbb::parallel_for_each(absent, fetch);
+  });
   loaded.milliseconds =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   return loaded;

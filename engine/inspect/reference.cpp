@@ -2,13 +2,13 @@
 #include "engine/inspect/reference.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <map>
 
+#include "engine/core/threads.h"
 #include "engine/core/visit.h"
 #include "engine/io/samples.h"
 
@@ -127,7 +127,7 @@ Errors Reference::compare(const Tensor& result) const {
   const auto count = elements_.size();
   std::vector blocks((count + block_size - 1) / block_size,
                      io::ErrorTally(tolerance_ * scale_ * 1.001, 0));
-  tbb::parallel_for(std::size_t{0}, blocks.size(), [&](std::size_t b) {
+  parallel_for(blocks.size(), [&](std::size_t b) {
     const auto first = static_cast<std::int64_t>(b) * block_size;
     std::vector<double> ours(std::min(block_size, count - first)), theirs(ours.size());
     io::read_samples<double>(result, first, ours);

@@ -1,12 +1,11 @@
 // The groups of choices, and the order in which they are tried.
 #include "engine/inspect/search.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "engine/core/threads.h"
 #include "engine/inspect/line_fit.h"
 #include "engine/language/help.h"
 
@@ -114,7 +113,7 @@ const Tried* Search::best_of(const Variants& variants) {
     slots.push_back(&entry->second);
     if (added) fresh.push_back(&entry->second);
   }
-  tbb::parallel_for(std::size_t{0}, fresh.size(), [&](std::size_t i) {
+  parallel_for(fresh.size(), [&](std::size_t i) {
     auto& slot = *fresh[i];
     if (const auto values = sampled(slot->conventions)) {
       slot->errors = part_.compare(*values);
@@ -144,8 +143,7 @@ Variants Search::starts() {
     }
   }
   std::vector<std::optional<Tensor>> values(geometries.size());
-  tbb::parallel_for(std::size_t{0}, values.size(),
-                    [&](std::size_t i) { values[i] = sampled(geometries[i]); });
+  parallel_for(values.size(), [&](std::size_t i) { values[i] = sampled(geometries[i]); });
 
   std::multimap<double, Conventions, std::greater<>> ranked;
   for (const auto flip : std::span(flips).first(rewriter_.is_picture() ? flips.size() : 1)) {

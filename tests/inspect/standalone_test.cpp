@@ -3,11 +3,11 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <cstring>
 
 #include "engine/core/diagnostic.h"
+#include "engine/core/threads.h"
 #include "tests/inspect/examples.h"
 #include "tests/support/backends.h"
 #include "tests/support/scratch.h"
@@ -67,7 +67,7 @@ extern "C" int run_script(void* const* buffers, bool changed) {{
 TEST(StandaloneCuda, CompilesWithoutAWarningForEveryExample) {
   const Scratch scratch;
   const auto all = programs();
-  tbb::parallel_for(std::size_t{0}, all.size(), [&](std::size_t i) {
+  parallel_for(all.size(), [&](std::size_t i) {
     const auto& [name, program] = all[i];
     const auto standalone = inspect::make_standalone(program, {}, name);
     const auto text = standalone.text + entry_point(standalone.inputs.size(), "");
@@ -83,7 +83,7 @@ TEST(StandaloneCuda, GivesTheEnginesBitsOnAGpuWithItsOwnParamsAndWithOthers) {
   const auto all = programs();
   std::vector<std::vector<Tensor>> inputs(all.size());
   std::vector<Arguments> changed(all.size());
-  tbb::parallel_for(std::size_t{0}, all.size(), [&](std::size_t i) {
+  parallel_for(all.size(), [&](std::size_t i) {
     const auto& [name, program] = all[i];
     const auto standalone = inspect::make_standalone(program, {}, name);
     inputs[i] = standalone.inputs;
