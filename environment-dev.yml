@@ -1,4 +1,4 @@
-# Linters, and Clang for fuzzing. `.ci/run` installs it into .conda-dev/.
+# Linters, packaging tools, and Clang for fuzzing. `.ci/run` installs it into .conda-dev/.
 channels: [conda-forge, nodefaults]
 dependencies:
   - clang-tools=22.1
@@ -8,4 +8,6 @@ dependencies:
   - mypy=2.3
   - shellcheck=0.11
   - numpy=2.4
+  - auditwheel=6.6
+  - patchelf=0.19
   - rattler-build=0.63

@@ -6,12 +6,13 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
-  - cuda-version=13.0
-  - cuda-nvcc=13.0
-  - cuda-nvrtc-dev=13.0
-  - cuda-cudart-dev=13.0
-  - cuda-cudart-static=13.0
-  - cuda-nvdisasm=13.0
+  # The solver takes the newest that the NVIDIA driver supports, and the rest follow it.
+  - cuda-version 12.9.*|13.0.*
+  - cuda-nvcc
+  - cuda-nvrtc-dev
+  - cuda-cudart-dev
+  - cuda-cudart-static
+  - cuda-nvdisasm
   - libvulkan-headers=1.4
   - libvulkan-loader=1.4
   - vulkan-validation-layers=1.4
@@ -41,7 +42,12 @@ dependencies:
   - cpp-httplib=0.43
   - libjpeg-turbo=3.2
   - libpng=1.6
+  - python=3.14
+  - nanobind=2.12
+  - scikit-build-core=1.1
+  - pip
   # Tests
+  - pytest=9.1
   - gtest=1.17
   - gmock=1.17
   - xdotool=4

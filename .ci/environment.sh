@@ -31,6 +31,9 @@ make_environment() {
     mkdir -p "$(dirname "$prefix")"
     touch "$pending"
   fi
+  # No CUDA that we can use suits a driver from before 12. Solve as if there were none.
+  local cuda=${CONDA_OVERRIDE_CUDA-$(nvidia-smi 2>/dev/null | sed -nE 's/.*CUDA Version: ([0-9]+).*/\1/p')}
+  if [[ $cuda =~ ^([0-9]|1[01])(\.|$) ]]; then local -x CONDA_OVERRIDE_CUDA=; fi
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$tool" env "$verb" --prefix "$prefix" --file "$file" >&2
   cp "$file" "$made"
   rm -f "$pending"

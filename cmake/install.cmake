@@ -34,7 +34,7 @@ install(TARGETS texelscope_library EXPORT texelscope LIBRARY DESTINATION lib
         INCLUDES DESTINATION include)
 install(EXPORT texelscope NAMESPACE texelscope:: FILE texelscope-config.cmake
         DESTINATION lib/cmake/texelscope)
-write_basic_package_version_file(texelscope-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(texelscope-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/texelscope-config-version.cmake DESTINATION lib/cmake/texelscope)
 
 foreach(header texelscope.h core/diagnostic.h core/dtype.h core/policy.h core/script.h

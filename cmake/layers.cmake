@@ -9,8 +9,8 @@ if(CMAKE_UNITY_BUILD)  # GCC then takes every source for a header
   add_compile_options(-Wno-subobject-linkage)
 endif()
 if(TEXELSCOPE_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-fsanitize=${TEXELSCOPE_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${TEXELSCOPE_SANITIZERS})
 endif()
 
 # texelscope_precompile(NAME HEADER...): a target whose precompiled header others can reuse.

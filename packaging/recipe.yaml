@@ -2,18 +2,21 @@
 # The versions follow environment.yml; tests/install checks that they agree.
 package:
   name: texelscope
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ..
 
 build:
   number: 0
+  python:
+    version_independent: true
   script:
     - >-
       cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release
       -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_PREFIX_PATH="$PREFIX"
       -DCMAKE_CXX_FLAGS= -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" -DTEXELSCOPE_TESTS=OFF
+      -DPython_EXECUTABLE="$PYTHON"
     - cmake --build build --parallel "$CPU_COUNT"
     - cmake --install build --strip
 
@@ -25,12 +28,15 @@ requirements:
     - ninja 1.13.*
     - shaderc 2026.2.*
   host:
-    - cuda-version 13.0.*
-    - cuda-nvcc-tools 13.0.*
-    - cuda-crt-dev_linux-64 13.0.*
-    - cuda-nvrtc-dev 13.0.*
-    - cuda-cudart-dev 13.0.*
-    - cuda-cudart-static 13.0.*
+    # Only their headers are used.
+    - cuda-version 12.9.*|13.0.*
+    - cuda-nvcc-tools
+    - cuda-crt-dev_linux-64
+    - cuda-nvrtc-dev
+    - cuda-cudart-dev
+    - python 3.12.*
+    - python-abi3
+    - nanobind 2.12.*
     - libvulkan-headers 1.4.*
     - libvulkan-loader 1.4.*
     - glfw 3.5.*
@@ -58,12 +64,19 @@ requirements:
     - libjpeg-turbo 3.2.*
     - libpng 1.6.*
   run:
-    - cuda-version 13.0.*
-    - cuda-nvdisasm 13.0.*
+    # The solver takes the newest that the NVIDIA driver supports.
+    - cuda-nvrtc >=12.8,<14
+    - cuda-nvdisasm
+    - numpy >=1.26
     - imgui 1.92.3.*
     - mesa-lavapipe 26.2.*
+  ignore_run_exports:
+    from_package: [cuda-version, cuda-nvrtc-dev, cuda-cudart-dev]
 
 tests:
+  - script:
+      - python -c "import sys, texelscope as ts; ts.evaluate('load(path)', path=sys.argv[1])"
+        "$PREFIX/share/texelscope/charts/chart.png"
   - script:
       - texelscope eval "$PREFIX/share/texelscope/examples/swirl.texel" -o swirl.png
       - texelscope screenshot "$PREFIX/share/texelscope/examples/swirl.texel" -o viewer.png

@@ -1,2 +1,5 @@
 texelscope_tests(engine FOLDERS language compiler cuda runtime LIBRARIES texelscope_runtime)
 texelscope_test_each_instruction_set(engine)
+
+add_executable(binding_bench bench/binding.cpp)
+target_link_libraries(binding_bench PRIVATE texelscope_runtime)

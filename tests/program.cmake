@@ -7,9 +7,11 @@ if(TARGET texelscope)
     set_tests_properties(${part} PROPERTIES ENVIRONMENT TEXELSCOPE_BUILD=${PROJECT_BINARY_DIR})
   endforeach()
 
-  # Only so that clang-tidy has the example's compile command.
+  # Only so that clang-tidy has the examples' compile commands.
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/engine ${PROJECT_BINARY_DIR}/include/texelscope SYMBOLIC)
-  add_library(texelscope_example OBJECT EXCLUDE_FROM_ALL ../docs/example/enlarge.cpp)
+  add_library(texelscope_example OBJECT EXCLUDE_FROM_ALL ../docs/example/enlarge.cpp
+                                                         ../docs/example/own_stream.cpp)
   target_include_directories(texelscope_example PRIVATE ${PROJECT_BINARY_DIR}/include)
+  target_link_libraries(texelscope_example PRIVATE CUDA::toolkit)
 endif()

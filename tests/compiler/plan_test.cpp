@@ -1,6 +1,7 @@
 // How scripts are cut into kernels, and what those kernels' code depends on.
 #include <fmt/format.h>
 
+#include "engine/compiler/print.h"
 #include "engine/cuda/emit.h"
 #include "engine/runtime/internal.h"
 #include "tests/support/backends.h"
@@ -32,13 +33,13 @@ TEST(Fusion, SamplingArithmeticAndAssignmentMakeOneKernel) {
   const auto plan = plan_of(
       "a = sample(img.rgb, x + sin(y), y) @ float32(eye(3)); a[a > 1] = 0; a[10:20, ::2] = (1, 2, "
       "3); a.bgr / length(a)");
-  EXPECT_EQ(plan.kernels.size(), 1U) << to_string(plan);
+  EXPECT_EQ(plan.kernels.size(), 1U) << compiler::print(plan);
   EXPECT_EQ(count(plan, Instruction::Kind::sample), 1) << "the channels share their taps";
 }
 
 TEST(Fusion, AReductionAndItsDerivativeShareOnePass) {
   const auto plan = plan_of("p = param(1); s = sum(img * (x * cos(p))**2); stack([s, grad(s, p)])");
-  ASSERT_EQ(plan.kernels.size(), 2U) << to_string(plan);
+  ASSERT_EQ(plan.kernels.size(), 2U) << compiler::print(plan);
   EXPECT_EQ(plan.kernels[0].results.size(), 2U);
 }
 
@@ -54,7 +55,7 @@ TEST(Fusion, AChainOfBlursGrowsLinearly) {
 
 TEST(Fusion, ReshapesOfDenseArraysNeedNoDivision) {
   const auto plan = plan_of("(img.reshape(-1, 4) * 2).reshape(img.shape) + 1");
-  EXPECT_THAT(to_string(plan), testing::Not(testing::HasSubstr("quotient")));
+  EXPECT_THAT(compiler::print(plan), testing::Not(testing::HasSubstr("quotient")));
 }
 
 TEST(Fusion, LargeIntermediatesShareMemory) {

@@ -60,6 +60,11 @@ class Installed(unittest.TestCase):
         run("cmake", "--build", build)
         printed = run(build / "enlarge", env=self.bare).stdout
         self.assertEqual(printed, "[0. 2. 4. 6. 8.]\n[0. 1. 2. 3. 4.]\n")
+        with self.subTest("on its own stream"):
+            done = subprocess.run(build / "own_stream", capture_output=True, text=True, check=False)
+            if "no CUDA device" in done.stderr and "TEXELSCOPE_REQUIRE_GPU" not in os.environ:
+                self.skipTest(done.stderr.strip())
+            self.assertEqual(done.stdout, "[[ 5. 15. 25. 30.]\n [45. 55. 65. 70.]]\n", done.stderr)
 
     def test_tensors_work_in_a_program_built_by_nvcc(self):
         (self.folder / "p").symlink_to(self.prefix)  # nvcc splits options at spaces
@@ -84,7 +89,9 @@ class Installed(unittest.TestCase):
         recipe = (ROOT / "packaging/recipe.yaml").read_text()
         version = run(self.prefix / "bin/texelscope", "--version").stdout.split()[1]
         self.assertIn(f"  version: {version}\n", recipe)
+        self.assertIn(f'version = "{version}"', (ROOT / "pyproject.toml").read_text())
         pinned = dict(re.findall(r"- (\S+)=(\S+)", (ROOT / "environment.yml").read_text()))
         shared = [pair for pair in re.findall(r"- (\S+) (\S+)\.\*", recipe) if pair[0] in pinned]
+        shared.remove(("python", "3.12"))  # the oldest that the stable ABI is to serve
         self.assertGreater(len(shared), 20)
         self.assertEqual(shared, [(name, pinned[name]) for name, _ in shared])

@@ -1,9 +1,10 @@
-// Unoptimised and under ASan, the engine is some fifty times slower, so long tests do less there.
+// Unoptimised and under a sanitizer, the engine is some fifty times slower, so long tests do less
+// there.
 #pragma once
 
 namespace texelscope::test {
 
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 inline constexpr bool sanitized = true;
 #else
 inline constexpr bool sanitized = false;

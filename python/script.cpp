@@ -1,0 +1,203 @@
+// Running, explaining, matching and emitting, with faults worded as the command line words them.
+#include "python/script.h"
+
+#include <fmt/format.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+
+#include "engine/inspect/emit.h"
+#include "engine/inspect/report.h"
+#include "engine/io/load.h"
+#include "engine/language/lexer.h"
+#include "python/interrupts.h"
+#include "python/plan_cache.h"
+
+namespace texelscope::python {
+namespace {
+
+using TextAndJson = std::pair<std::string, std::string>;
+
+// One call, ready but for its outputs and its stream.
+struct Call {
+  Plan plan;
+  Binding binding;
+  bool on_gpu;
+
+  nb::list outputs() const {
+    nb::list described;
+    for (const Requirements& needs : plan.outputs())
+      described.append(nb::make_tuple(needs.shape, std::string(name_of(needs.dtype))));
+    return described;
+  }
+
+  std::vector<Array> run(std::uintptr_t stream, const std::vector<const Array*>& into) {
+    binding.stream = as_stream(stream);
+    for (const Array* array : into) binding.outputs.push_back(array->tensor);
+    std::vector<Tensor> results;
+    if (on_gpu) {
+      const nb::gil_scoped_release unlocked;
+      results = plan.run(binding);
+    } else {
+      run_interruptibly([&](const std::stop_token& stop) {
+        binding.stop = stop;
+        results = plan.run(binding);
+      });
+    }
+    std::vector<Array> made;
+    for (std::size_t i = into.size(); i < results.size(); ++i)
+      made.push_back({std::move(results[i]), false, stream});
+    return made;
+  }
+};
+
+class Script {
+ public:
+  Script(std::shared_ptr<PlanCache> cache, std::string text, std::string name,
+         std::filesystem::path folder)
+      : cache_(std::move(cache)),
+        text_(std::move(text)),
+        name_(std::move(name)),
+        folder_(std::move(folder)),
+        identity_(fmt::format("{}:{}{}:{}", text_.size(), text_, folder_.native().size(),
+                              folder_.native())) {}
+
+  /// The names in `name = param(...)`.
+  std::vector<std::string> params() const {
+    const auto tokens = language::tokenize(text_);
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i + 3 < tokens.size(); ++i) {
+      if (tokens[i + 1].text == "=" && tokens[i + 2].text == "param" && tokens[i + 3].text == "(")
+        names.emplace_back(tokens[i].text);
+    }
+    return names;
+  }
+
+  Call prepare(const nb::dict& values, const nb::dict& layouts, nb::handle size,
+               const std::vector<std::string>& names) const {
+    Keywords keywords(values, layouts, size);
+    std::string signature = identity_ + keywords.signature;
+    for (const auto& name : names) (signature += '\0') += name;
+    auto found = cache_->find(signature, keywords);
+    if (!found) {
+      std::vector<Output> outputs;
+      for (const auto& name : names) outputs.push_back({name});
+      const Engine& engine = cache_->engine_for(keywords.tensors);
+      std::optional<KeptPlan> kept;
+      with_program(keywords, [&](const Program& program, const std::stop_token& stop) {
+        kept.emplace(signature, program, engine.plan(program, outputs, stop), keywords);
+        found.emplace(kept->plan, program.arguments());
+      });
+      cache_->add(std::move(*kept));
+    }
+    const bool on_gpu =
+        !keywords.tensors.empty() && keywords.tensors[0].second.device() == Device::cuda;
+    return {found->first,
+            {.inputs = std::move(keywords.tensors), .arguments = std::move(found->second)},
+            on_gpu};
+  }
+
+  TextAndJson explain(const Keywords& keywords, const std::vector<std::int64_t>& at,
+                      const std::string& variable) const {
+    const Engine& engine = cache_->engine_for(keywords.tensors);
+    inspect::Report report;
+    with_program(keywords, [&](const Program& program, const std::stop_token& stop) {
+      report = inspect::explain_report(engine, program, at, variable, stop);
+    });
+    return {report.text, report.json};
+  }
+
+  TextAndJson match(const Keywords& keywords, nb::handle reference,
+                    const std::string& texture) const {
+    const Array* array = nb::isinstance<Array>(reference) ? nb::cast<Array*>(reference) : nullptr;
+    const auto path = array ? std::filesystem::path() : nb::cast<std::filesystem::path>(reference);
+    inspect::Report report;
+    with_program(keywords, [&](const Program&, const std::stop_token& stop) {
+      report = inspect::match_report(text_, array ? Asset{on_host(*array)} : io::load(path),
+                                     {options_for(keywords), texture}, stop);
+    });
+    return {report.text, report.json};
+  }
+
+  std::string emit(const Keywords& keywords, const std::string& format, const std::string& variable,
+                   const std::string& architecture, const std::filesystem::path& tools) const {
+    std::string code;
+    with_program(keywords, [&](const Program& program, const std::stop_token& stop) {
+      code = inspect::emit(program, {variable}, inspect::format_named(format),
+                           {architecture, tools}, name_, stop);
+    });
+    return code;
+  }
+
+ private:
+  static Tensor on_host(const Array& array) {
+    if (!array.bfloat16) return array.tensor.to_host();
+    return Engine(BackendKind::cpu)
+        .evaluate(Program("a", {.tensors = {{"a", array.tensor}}, .bfloat16 = {"a"}}));
+  }
+
+  ScriptOptions options_for(const Keywords& keywords) const {
+    ScriptOptions options = keywords.options();
+    options.folder = folder_;
+    return options;
+  }
+
+  std::string rendered(const Diagnostic& diagnostic, std::string_view severity) const {
+    std::string text = render(diagnostic, text_, name_, severity);
+    if (text.ends_with('\n')) text.pop_back();
+    return text;
+  }
+
+  template <class Use>
+  void with_program(const Keywords& keywords, Use use) const {
+    std::vector<Diagnostic> warnings;
+    try {
+      run_interruptibly([&](const std::stop_token& stop) {
+        const Program program(text_, options_for(keywords));
+        for (const auto& [name, tensor] : keywords.tensors) {
+          if (std::ranges::contains(program.params(), name, &Param::name))
+            throw Error(fmt::format("`{}` is a param, so it takes a number or a tuple", name));
+        }
+        warnings = program.warnings();
+        use(program, stop);
+      });
+    } catch (const Error& error) {
+      throw Error(rendered(error.diagnostic(), "error"));
+    }
+    for (const Diagnostic& warning : warnings) {
+      constexpr int caller = 3;  // frames up, past the package's own
+      if (PyErr_WarnEx(PyExc_UserWarning, rendered(warning, "warning").c_str(), caller) != 0)
+        throw nb::python_error();
+    }
+  }
+
+  std::shared_ptr<PlanCache> cache_;
+  std::string text_;
+  std::string name_;
+  std::filesystem::path folder_;
+  std::string identity_;
+};
+
+}  // namespace
+
+void bind_script(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<PlanCache>(module, "PlanCache").def(nb::init<>()).def("__len__", &PlanCache::size);
+  nb::class_<Keywords>(module, "Keywords")
+      .def(nb::init<const nb::dict&, const nb::dict&, nb::handle>(), "values"_a, "layouts"_a,
+           "size"_a.none());
+  nb::class_<Call>(module, "Call").def("outputs", &Call::outputs).def("run", &Call::run);
+  nb::class_<Script>(module, "Script")
+      .def(nb::init<std::shared_ptr<PlanCache>, std::string, std::string, std::filesystem::path>())
+      .def("params", &Script::params)
+      .def("prepare", &Script::prepare, "values"_a, "layouts"_a, "size"_a.none(), "outputs"_a)
+      .def("explain", &Script::explain)
+      .def("match", &Script::match)
+      .def("emit", &Script::emit);
+}
+
+}  // namespace texelscope::python

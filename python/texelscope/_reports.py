@@ -1,0 +1,136 @@
+"""Asking a script why: `explain`, `match` and `emit`."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from . import _native
+from ._inputs import Inputs
+from ._libraries import library_of
+from ._script import Script, Source, as_script
+
+
+def _as_html(text: str) -> str:
+    import html  # only notebooks need it, and importing should be quick
+
+    return f'<pre style="white-space: pre; overflow-x: auto">{html.escape(text)}</pre>'
+
+
+class Fields(dict[str, Any]):
+    """A JSON object whose fields are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"no field {name!r}; there are {', '.join(self)}") from None
+
+
+class Report(Fields):
+    """Prints as the command does, and has the fields of its JSON, as items and as attributes."""
+
+    def __init__(self, printed: str, fields: str) -> None:
+        import json  # importing should be quick
+
+        super().__init__(json.loads(fields, object_hook=Fields))
+        self._printed = printed.removesuffix("\n")
+
+    def __repr__(self) -> str:
+        return self._printed
+
+    def _repr_html_(self) -> str:
+        return _as_html(self._printed)
+
+
+class Code(str):
+    """Text that a prompt or a notebook shows as it is."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _keywords(
+    script: Script, given: dict[str, Any], layouts: Mapping[str, str] | None, size: object
+) -> _native.Keywords:
+    shared = Inputs(given, script._params, detach=True)
+    shared.wait()
+    return _native.Keywords(shared.values, dict(layouts or ()), size)
+
+
+def explain(
+    script: Source,
+    /,
+    at: Sequence[int] | int,
+    *,
+    variable: str = "",
+    size: tuple[int, int] | None = None,
+    layouts: Mapping[str, str] | None = None,
+    **inputs: Any,
+) -> Report:
+    """Every sub-expression, tap and weight behind one pixel.
+
+    at: (x, y), then an index for each other axis except the channels.
+    variable: the one to explain, in place of the result.
+
+    The other keywords are those of calling a `Script`. The report has `value`, `steps` and
+    `samples`.
+    """
+    script = as_script(script)
+    keywords = _keywords(script, inputs, layouts, size)
+    place = (at,) if isinstance(at, int) else at
+    return Report(*script._native.explain(keywords, place, variable))
+
+
+def match(
+    script: Source,
+    /,
+    reference: Any,
+    *,
+    texture: str = "",
+    size: tuple[int, int] | None = None,
+    layouts: Mapping[str, str] | None = None,
+    **inputs: Any,
+) -> Report:
+    """Which sampling conventions turn the script's result into what other code produced.
+
+    reference: that result, as an array on any device or as the path of a file.
+    texture: the one whose samples to vary; by default, the last one sampled.
+
+    The other keywords are those of calling a `Script`. The search runs on the CPU. The report has
+    `matched`, `verdict` and `candidates`, best first, each with its `options` and `script`.
+    """
+    script = as_script(script)
+    keywords = _keywords(script, inputs, layouts, size)
+    if library_of(reference):
+        shared = Inputs({"reference": reference}, detach=True)
+        shared.wait()
+        reference = shared.values["reference"]
+    elif not isinstance(reference, str | os.PathLike):
+        raise _native.Error("the reference must be an array, or the path of a file")
+    return Report(*script._native.match(keywords, reference, texture))
+
+
+def emit(
+    script: Source,
+    format: Literal["cuda", "ptx", "sass", "html", "graph", "plan"] = "cuda",
+    /,
+    *,
+    variable: str = "",
+    arch: str = "sm_90",
+    size: tuple[int, int] | None = None,
+    layouts: Mapping[str, str] | None = None,
+    **inputs: Any,
+) -> str:
+    """The script's kernels, for dense arrays of the shapes and types given. It needs no GPU.
+
+    format: "cuda" is a standalone .cu file. "ptx", "sass" and "html", a page that links them all,
+        need NVRTC, and "sass" needs nvdisasm too. "graph" and "plan" show the compiler's steps.
+    variable: the one to compute, in place of the result.
+    arch: the architecture to compile for.
+
+    The other keywords are those of calling a `Script`.
+    """
+    script = as_script(script)
+    keywords = _keywords(script, inputs, layouts, size)
+    return Code(script._native.emit(keywords, format, variable, arch, f"{sys.prefix}/bin"))

@@ -1,0 +1,148 @@
+"""Running scripts."""
+
+import functools
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from . import _native
+from ._inputs import Inputs
+from ._native import Error
+
+_plans = _native.PlanCache()
+
+
+class Script:
+    """A script that can be called like a function, with its inputs as keywords.
+
+        warp = Script(Path("swirl.texel"))  # a Path is a file, and a str is the script's text
+        out = warp(img=img, twist=2.0)
+
+    It can be shared between threads, and pickled.
+    """
+
+    def __init__(self, source: str | os.PathLike[str]) -> None:
+        if isinstance(source, str):
+            self.__setstate__((source, "<script>", ""))
+            return
+        path = os.path.abspath(source)
+        try:
+            with open(path, encoding="utf-8-sig") as file:
+                text = file.read()
+        except (OSError, UnicodeError) as error:
+            raise Error(f"cannot read the script {os.fspath(source)}: {error}") from None
+        self.__setstate__((text, os.fspath(source), os.path.dirname(path)))
+
+    def __getstate__(self) -> tuple[str, str, str]:
+        return self._state
+
+    def __setstate__(self, state: tuple[str, str, str]) -> None:
+        self._state = state
+        self._native = _native.Script(_plans, *state)
+        self._params = frozenset(self._native.params())
+
+    def __repr__(self) -> str:
+        return f"Script({self.text!r})"
+
+    @property
+    def text(self) -> str:
+        """The script itself."""
+        return self._state[0]
+
+    def __call__(
+        self,
+        /,
+        *,
+        outputs: str | Sequence[str] = "",
+        size: tuple[int, int] | None = None,
+        layouts: Mapping[str, str] | None = None,
+        **inputs: Any,
+    ) -> Any:
+        """Computes the script's result.
+
+        Each keyword defines a name of the script, or replaces its `load` or its value:
+        an array with any strides, a number or a tuple, a string, or the Path of a file.
+        Changing a `param` is free; changing another number checks the script again.
+
+        outputs: a variable to return in place of the result, or a list of them for a tuple.
+        size: the canvas's (width, height), if it is not to be the first image's.
+        layouts: names for arrays' axes, such as {"img": "NCHW"}.
+
+        A result is new memory, of the first array's library and device. On a GPU the work is
+        queued on that library's current stream, and the call does not wait for it.
+        """
+        shared = Inputs(inputs, self._params)
+        names = (outputs,) if isinstance(outputs, str) else outputs
+        call = self._native.prepare(shared.values, dict(layouts or ()), size, names)
+        results = shared.run(call)
+        return results[0] if isinstance(outputs, str) else tuple(results)
+
+
+Source = Script | str | os.PathLike[str]
+_script_of_text = functools.lru_cache(maxsize=128)(Script)
+
+
+def as_script(source: Source) -> Script:
+    if isinstance(source, Script):
+        return source
+    return _script_of_text(source) if isinstance(source, str) else Script(source)
+
+
+def evaluate(script: Source, /, **keywords: Any) -> Any:
+    """Runs a script once. The keywords are those of calling a `Script`.
+
+    evaluate("sample(img, x * k, y * k)", img=img, k=0.5)
+    """
+    return as_script(script)(**keywords)
+
+
+@functools.lru_cache(maxsize=128)
+def _sampler(coordinates: tuple[str, ...], options: tuple[str, ...]) -> Script:
+    arguments = [*coordinates, *(f"{name}={name}" for name in options)]
+    return Script(f"sample({', '.join(arguments)})")
+
+
+def sample(
+    t: Any,
+    x: Any,
+    y: Any = None,
+    z: Any = None,
+    *,
+    layout: str | None = None,
+    **options: Any,
+) -> Any:
+    """Reads the array `t` as t[z, y, x], at any coordinates.
+
+    With k coordinates, `t` has k axes, or k + 1 with channels last, unless `layout` names them.
+    A batch, "NCHW" or "NHWC", takes coordinates of shape (H, W) or (N, H, W), and gives NHWC.
+    Coordinates are arrays, which broadcast together, or numbers.
+
+    The options are those of the language's `sample`, whose defaults come first here:
+
+    address: "clamp", "wrap", "mirror", "reflect101", "mirror_once", "border"; or one for each axis.
+    border: the value outside the texture, or one for each channel.
+    filter: "linear", "nearest", "cubic", "bspline", "mitchell", "lanczos3".
+    cubic_a: the cubic's parameter, -0.5.
+    coords: "index", "texel", "normalized", "unit", "ndc", "ndc_corners".
+    like: whose arithmetic to follow: "exact", "cuda", "opencv", "torch", "scipy", "cvcuda".
+    antialias: False, True.
+    """
+    given = {"t": t, "x": x}
+    if y is not None:
+        given["y"] = y
+    if z is not None:
+        if y is None:
+            raise Error("sample has z but no y")
+        given["z"] = z
+    layouts = {}
+    if layout:
+        layouts["t"] = layout
+        if "N" in layout and len(layout) == len(getattr(t, "shape", ())):
+            batch = t.shape[layout.index("N")]
+            for name in ("x", "y"):
+                shape = getattr(given.get(name), "shape", ())
+                if len(shape) == 3 and shape[0] in (1, batch) and shape[2] != 1 and z is None:
+                    layouts[name] = "NHW"
+    script = _sampler(tuple(given), tuple(options))
+    shared = Inputs(given | options)
+    return shared.run(script._native.prepare(shared.values, layouts, None, ("",)))[0]
