@@ -93,7 +93,7 @@ Scalar evaluate(Op op, DType operand, DType result, std::span<const Scalar> oper
 }
 
 Scalar convert(Scalar value, DType from, DType to) {
-  return evaluate(Op::cast, from, to, {&value, 1});
+  return from == to ? value : evaluate(Op::cast, from, to, {&value, 1});
 }
 
 Scalar from_double(double value, DType type) {

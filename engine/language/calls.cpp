@@ -23,9 +23,11 @@ const Builtin* find_method(const std::string& name) {
 std::vector<Argument> bind_arguments(std::string_view function,
                                      std::span<const Expression> parameters,
                                      std::vector<Argument> given, Span call,
-                                     const std::string& usage) {
+                                     const std::function<std::string()>& usage) {
   std::vector<Argument> bound;
   std::vector<std::string_view> names;
+  bound.reserve(parameters.size());
+  names.reserve(parameters.size());
   for (const auto& parameter : parameters) {
     names.emplace_back(name_of_parameter(parameter));
     bound.push_back({name_of_parameter(parameter), {}, call, false});
@@ -38,19 +40,19 @@ std::vector<Argument> bind_arguments(std::string_view function,
     if (place == bound.size() && argument.name.empty()) {
       throw Error(fmt::format("`{:.60}` takes at most {} argument{}", function, bound.size(),
                               bound.size() == 1 ? "" : "s"),
-                  usage, argument.span);
+                  usage(), argument.span);
     }
     if (place == bound.size()) {
       const auto hint = suggestion(argument.name, names);
       throw Error(fmt::format("`{:.60}` has no argument `{:.60}`", function, argument.name),
-                  hint.empty() ? usage : hint, argument.span);
+                  hint.empty() ? usage() : hint, argument.span);
     }
     if (parameters[place].form == Form::starred) {
       rest.push_back(std::move(argument.value));
       continue;
     }
     if (bound[place].given) {
-      throw Error(fmt::format("`{:.60}` is given twice", names[place]), usage, argument.span);
+      throw Error(fmt::format("`{:.60}` is given twice", names[place]), usage(), argument.span);
     }
     next += argument.name.empty();
     bound[place] = {std::string(names[place]), std::move(argument.value), argument.span};
@@ -60,7 +62,7 @@ std::vector<Argument> bind_arguments(std::string_view function,
       bound[i].value = Value::tuple(std::exchange(rest, {}));
       bound[i].given = true;
     } else if (!bound[i].given && parameters[i].form != Form::keyword) {
-      throw Error(fmt::format("`{:.60}` needs its argument `{:.60}`", function, names[i]), usage,
+      throw Error(fmt::format("`{:.60}` needs its argument `{:.60}`", function, names[i]), usage(),
                   call);
     }
   }
@@ -75,6 +77,7 @@ Value Interpreter::call(const Expression& expression) {
     return frame_.foreign ? context_.graph.cursor : part.span;
   };
   std::vector<Argument> given;
+  given.reserve(expression.children.size());
   Value function;
   const bool needs_value = &expression != discarded_;
   const Builtin* method = callee.form == Form::attribute && !is_numpy(callee.children[0])
@@ -127,7 +130,7 @@ Value Interpreter::call_builtin(const Builtin& builtin, std::vector<Argument> gi
   const auto positional = static_cast<int>(std::ranges::count(given, "", &Argument::name));
   Call call{context_, span,
             bind_arguments(builtin.name(), parameters, std::move(given), span,
-                           "call it as " + builtin.signature),
+                           [&] { return "call it as " + builtin.signature; }),
             positional, qualified};
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (!call.arguments[i].given)
@@ -147,12 +150,13 @@ Value Interpreter::call_function(const Function& function, std::vector<Argument>
                 "repeat with `for i in range(n)`");
   }
   const auto heading =
-      context_.out.text.substr(definition.span.begin, definition.span.end - definition.span.begin);
+      std::string_view(context_.out.text)
+          .substr(definition.span.begin, definition.span.end - definition.span.begin);
   Scope scope = function.captured;
   context_.tick(std::ssize(scope) + std::ssize(definition.expressions));
-  for (auto& argument :
-       bind_arguments(definition.text, definition.expressions, std::move(given),
-                      context_.graph.cursor, fmt::format("it is `{:.100}`", heading))) {
+  for (auto& argument : bind_arguments(definition.text, definition.expressions, std::move(given),
+                                       context_.graph.cursor,
+                                       [&] { return fmt::format("it is `{:.100}`", heading); })) {
     scope[argument.name] =
         argument.given
             ? argument.value

@@ -12,6 +12,7 @@ namespace texelscope::language {
 namespace {
 
 constexpr Size default_canvas = {512, 512};
+constexpr std::size_t usual_traces = 256;
 
 const Statement* first_assignment(const std::vector<Statement>& statements, std::string_view name) {
   const auto found = std::ranges::find_if(statements, [&](const Statement& statement) {
@@ -31,6 +32,7 @@ class Pass {
         room_(room),
         context_(out, options),
         interpreter_(context_, room) {
+    out.traces.reserve(usual_traces);
     out.canvas = canvas ? canvas->size : default_canvas;
     if (canvas)
       context_.canvas_from =

@@ -261,6 +261,7 @@ Array apply(Context& context, Op op, std::vector<Array> operands) {
     return result;
   }
   std::vector<NodeId> nodes;
+  nodes.reserve(operands.size());
   for (const Array& a : operands) nodes.push_back(convert(context, a, type).node);
   const auto exponent = op == Op::power ? context.known(operands[1]) : std::nullopt;
   const auto simple = exponent ? simple_power(graph, nodes[0], *exponent) : std::nullopt;

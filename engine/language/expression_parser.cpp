@@ -84,7 +84,7 @@ const Token& ExpressionParser::take() {
 
 std::string_view ExpressionParser::spelling() const {
   const auto text = peek().text;
-  if (peek().kind != TokenKind::symbol) return text;
+  if (peek().kind != TokenKind::symbol || (text.size() == 1 && !julia_)) return text;
   if (text == "−") return "-";
   if (text == ".^" || (julia_ && text == "^")) return "**";
   const bool dotted = text.size() > 1 && text[0] == '.' && text != "..." && text != ".=";
@@ -93,6 +93,7 @@ std::string_view ExpressionParser::spelling() const {
 
 int ExpressionParser::precedence() const {
   auto text = peek().text;
+  if (text.empty() || std::string_view(")],:;\n").contains(text[0])) return 0;
   if (text == ".^" || (julia_ && text == "^")) return 0;
   if (text == "−") text = "-";
   if (text.starts_with('.')) text.remove_prefix(1);
@@ -101,7 +102,10 @@ int ExpressionParser::precedence() const {
   return found == std::end(precedences) ? 0 : found->second;
 }
 
-bool ExpressionParser::at(std::string_view text) const { return spelling() == text; }
+bool ExpressionParser::at(std::string_view text) const {
+  const auto next = spelling();
+  return next.size() == text.size() && next[0] == text[0] && next == text;
+}
 
 bool ExpressionParser::accept(std::string_view text) {
   if (!at(text)) return false;

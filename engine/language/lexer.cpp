@@ -9,6 +9,7 @@ namespace {
 
 using Choices = std::initializer_list<std::string_view>;
 
+// Sorted.
 constexpr std::string_view keywords[] = {"False", "None",     "True",   "and",    "as",   "break",
                                          "class", "continue", "def",    "elif",   "else", "for",
                                          "from",  "if",       "import", "in",     "is",   "lambda",
@@ -23,14 +24,21 @@ constexpr std::string_view symbols[] = {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+// Comparing first bytes alone settles nearly every case, at a fraction of the cost.
+bool begins(std::string_view rest, std::string_view word) {
+  return !rest.empty() && rest[0] == word[0] && rest.starts_with(word);
+}
+
 std::size_t match(std::string_view rest, Choices choices) {
   for (const auto choice : choices) {
-    if (rest.starts_with(choice)) return choice.size();
+    if (begins(rest, choice)) return choice.size();
   }
   return 0;
 }
 
 std::size_t space_length(std::string_view rest) {
+  const auto c = static_cast<unsigned char>(rest[0]);
+  if (c > ' ' && c < 0x80 && c != '\\') return 0;
   return match(rest, {" ", "\t", "\f", "\\\r\n", "\\\n", "\\\r", "\u00A0", "\u2009", "\u200B",
                       "\u202F", "\u3000", "\uFEFF"});
 }
@@ -89,6 +97,7 @@ Token next_token(std::string_view rest) {
   const auto token = [&](TokenKind kind, std::size_t length) {
     return Token{kind, {}, rest.substr(0, length)};
   };
+  if (std::string_view("()[],:;").contains(rest[0])) return token(TokenKind::symbol, 1);
   if (const auto length = match(rest, {"\r\n", "\n", "\r"}))
     return token(TokenKind::newline, length);
   if (rest[0] == '#') return token(TokenKind::comment, rest.find_first_of("\r\n"));
@@ -99,14 +108,13 @@ Token next_token(std::string_view rest) {
   std::size_t length = 0;
   while (const auto letter = letter_length(rest.substr(length))) length += letter;
   if (length > 0) {
-    const bool reserved = std::ranges::contains(keywords, rest.substr(0, length));
+    const bool reserved = std::ranges::binary_search(keywords, rest.substr(0, length));
     return token(reserved ? TokenKind::keyword : TokenKind::name, length);
   }
   for (const auto symbol : symbols) {
-    if (rest.starts_with(symbol)) return token(TokenKind::symbol, symbol.size());
+    if (begins(rest, symbol)) return token(TokenKind::symbol, symbol.size());
   }
-  if (std::string_view("+-*/%&|^~@<>=()[],:;.").contains(rest[0]))
-    return token(TokenKind::symbol, 1);
+  if (std::string_view("+-*/%&|^~@<>=.").contains(rest[0])) return token(TokenKind::symbol, 1);
   return token(TokenKind::invalid, character_length(rest));
 }
 
