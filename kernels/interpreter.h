@@ -27,7 +27,7 @@ TEXELSCOPE_COLD void run_steps(const Steps& kernel, Thread thread, int64 slab, i
   thread.set(1, row);
   thread.set(2, column);
   for (int i = 0; i < kernel.step_count; ++i) {
-    const auto [kind, detail, out, in, channel, channels] = load<1, 16>(kernel.steps + i)[0];
+    const auto [kind, detail, out, in, channel, spacing] = load<1, 16>(kernel.steps + i)[0];
     if (kind == Step::Kind::operate) {
       thread.set(out, operate(thread.bits(in[0]), thread.bits(in[1]), detail));
     } else if (kind == Step::Kind::select) {
@@ -36,7 +36,7 @@ TEXELSCOPE_COLD void run_steps(const Steps& kernel, Thread thread, int64 slab, i
       const int64 at = thread.index(in[0]) + column * thread.index(in[1]) + channel;
       thread.set(out, read_bits(kernel.buffers[detail], at));
     } else if (kind == Step::Kind::store) {
-      const int64 at = thread.index(in[0]) + column * channels + channel;
+      const int64 at = thread.index(in[0]) + column * spacing + channel;
       write_bits(kernel.buffers[detail], at, thread.bits(in[1]));
     } else if (const SampleStep& step = kernel.samples[detail]; step.special >= 0) {
       sample_special(thread, step, kernel.buffers[step.buffer]);

@@ -28,7 +28,7 @@ struct Step {
     operate,  // operation number `detail` on in[0] and in[1]
     select,   // in[0] ? in[1] : in[2]
     load,     // element in[0] + column * in[1] + channel, of buffer `detail`
-    store,    // in[1] to element in[0] + column * channels + channel, of buffer `detail`
+    store,    // in[1] to element in[0] + column * spacing + channel, of buffer `detail`
     sample,   // sample number `detail`
   };
   Kind kind;
@@ -36,7 +36,7 @@ struct Step {
   Place out;
   Place in[3];
   int channel;
-  int channels;
+  int spacing;
 };
 
 /// Sizes, strides and the origin are of the kernel's index type.

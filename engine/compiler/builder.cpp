@@ -257,6 +257,7 @@ void Builder::finish() {
   std::vector<bool> needed(instructions.size());
   for (const auto& result : kernel_.results) {
     needed[result.base] = true;
+    if (result.stride) needed[*result.stride] = true;
     for (const auto id : result.values) needed[id] = true;
   }
   for (auto id = instructions.size(); id-- > 0;) {
@@ -281,6 +282,7 @@ void Builder::finish() {
   kernel_.origins.resize(kept);
   for (auto& result : kernel_.results) {
     result.base = moved[result.base];
+    if (result.stride) result.stride = moved[*result.stride];
     for (auto& id : result.values) id = moved[id];
   }
 }

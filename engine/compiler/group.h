@@ -3,12 +3,18 @@
 
 #include <vector>
 
-#include "engine/graph/graph.h"
+#include "engine/compiler/materialize.h"
+#include "engine/graph/joins.h"
 
 namespace texelscope::compiler {
 
-/// The nodes of each kernel, in the order in which the kernels run. Throws Error if they are many.
-std::vector<std::vector<graph::NodeId>> group(const graph::Graph& graph,
-                                              const std::vector<bool>& stored);
+/// A stored array, or one piece of it. The whole is its own piece, with no region.
+struct Write {
+  graph::NodeId array;
+  graph::Piece piece;
+};
+
+/// What each kernel writes, in the order in which they run. Throws Error if they are many.
+std::vector<std::vector<Write>> group(const graph::Graph& graph, const Materialized& memory);
 
 }  // namespace texelscope::compiler

@@ -13,6 +13,7 @@ namespace {
 using Reduces = Kernel::Reduces;
 
 constexpr std::int64_t enough_columns = 64;
+constexpr std::int64_t longest_step = 1 << 30;  // the GPU's interpreter holds one in an int
 
 struct Nest {
   Shape shape;
@@ -33,18 +34,17 @@ struct Nest {
                             (shape[unrolled] == 1 || buffer.strides[unrolled] == 1));
   }
 
-  // Columns are stored one after another, so only an axis that goes on that way can join them.
+  // Columns are stored evenly spaced, so only an axis that goes on that way can join them.
   bool continues_columns(int axis, const Buffer& buffer) const {
-    const auto width = unrolled >= 0 && interleaved(buffer) ? shape[unrolled] : 1;
-    return buffer.strides[axis] == width * extent(axes[column_loop]);
+    const auto& columns = axes[column_loop];
+    if (columns.empty()) return std::abs(buffer.strides[axis]) <= longest_step;
+    return buffer.strides[axis] == buffer.strides[columns.back()] * extent(columns);
   }
 
   // Gives the last of `from` to the columns, and the rest to `outer`.
-  void split(std::vector<int> from, Loop outer, const std::vector<const Buffer*>& written = {}) {
+  void split(std::vector<int> from, Loop outer, std::span<const Buffer> written = {}) {
     auto& columns = axes[column_loop];
-    const auto suits = [&](const Buffer* buffer) {
-      return continues_columns(from.back(), *buffer);
-    };
+    const auto suits = [&](const Buffer& buffer) { return continues_columns(from.back(), buffer); };
     while (!from.empty() && extent(columns) < enough_columns &&
            std::ranges::all_of(written, suits)) {
       columns.insert(columns.begin(), from.back());
@@ -54,8 +54,7 @@ struct Nest {
   }
 };
 
-Nest choose_loops(const Shape& shape, unsigned reduced_axes,
-                  const std::vector<const Buffer*>& written = {}) {
+Nest choose_loops(const Shape& shape, unsigned reduced_axes, std::span<const Buffer> written = {}) {
   Nest nest{shape};
   const int rank = static_cast<int>(shape.size());
   if (rank > 0 && shape.back() <= max_channels) {
@@ -84,14 +83,28 @@ Nest choose_loops(const Shape& shape, unsigned reduced_axes,
   return nest;
 }
 
+// The elements of its buffer that a target fills.
+Buffer destination(const graph::Graph& graph, const Stored& stored, const Target& target) {
+  Buffer part = stored.buffers[target.buffer];
+  for (std::size_t axis = 0; axis < target.region.size(); ++axis) {
+    part.shape[axis] = graph[target.node].shape[axis];
+    part.origin += target.region[axis].start * part.strides[axis];
+    part.strides[axis] *= target.region[axis].step;
+  }
+  return part;
+}
+
 void add_stores(Kernel& kernel, Builder& builder, const Nest& nest, Position position,
                 const Buffer& buffer, Result result) {
-  builder.size(buffer.extent());
   const bool planar = !nest.interleaved(buffer);
   const auto values = result.values;
+  const auto& columns = nest.axes[column_loop];
+  const auto width = planar ? 1 : std::ssize(values);
+  result.step = columns.empty() ? width : buffer.strides[columns.back()];
+  if (result.step != width) result.stride = builder.size(result.step);
   for (std::size_t k = 0; k < (planar ? values.size() : 1); ++k) {
     if (nest.unrolled >= 0) position[nest.unrolled] = static_cast<std::int64_t>(k);
-    for (const int axis : nest.axes[column_loop]) position[axis] = 0;
+    for (const int axis : columns) position[axis] = 0;
     const Index base = offset_in(buffer, position);
     if (planar) result.values = {values[k]};
     result.base = builder.value(base);
@@ -105,8 +118,8 @@ Kernel build(const graph::Graph& graph, const Stored& stored, const std::vector<
   const graph::Node& first = graph[targets[0].node];
   const bool reduces =
       is_long_reduction(graph, targets[0].node) && stored.buffer_of[targets[0].node] < 0;
-  std::vector<const Buffer*> written;
-  for (const Target& target : targets) written.push_back(&stored.buffers[target.buffer]);
+  std::vector<Buffer> written;
+  for (const Target& target : targets) written.push_back(destination(graph, stored, target));
   const Nest nest = reduces ? choose_loops(graph[first.operands[0]].shape, first.index)
                             : choose_loops(first.shape, 0, written);
   Kernel kernel{.reduces = nest.reduces, .index_type = index_type};
@@ -121,7 +134,8 @@ Kernel build(const graph::Graph& graph, const Stored& stored, const std::vector<
     const Position parts = unflatten(builder, builder.loop(loop), nest.sizes(axes));
     for (std::size_t i = 0; i < axes.size(); ++i) position[axes[i]] = parts[i];
   }
-  for (const Target& target : targets) {
+  for (std::size_t t = 0; t < targets.size(); ++t) {
+    const Target& target = targets[t];
     const graph::Node& node = graph[target.node];
     Result result{.buffer = target.buffer, .combine = node.op};
     for (std::int64_t k = 0; k < (nest.unrolled < 0 ? 1 : nest.shape[nest.unrolled]); ++k) {
@@ -139,7 +153,8 @@ Kernel build(const graph::Graph& graph, const Stored& stored, const std::vector<
       result.base = builder.size(0);
       kernel.results.push_back(std::move(result));
     } else {
-      add_stores(kernel, builder, nest, position, stored.buffers[target.buffer], std::move(result));
+      builder.size(stored.buffers[target.buffer].extent());
+      add_stores(kernel, builder, nest, position, written[t], std::move(result));
     }
   }
   builder.finish();

@@ -14,6 +14,7 @@ struct Stored {
 struct Target {
   graph::NodeId node;
   int buffer;
+  std::vector<graph::AxisMap> region = {};  // of the buffer, if the node is a piece of it
 };
 
 /// The targets have one shape; if they are long reductions, one operand shape and set of axes.

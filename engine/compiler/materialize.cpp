@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/compiler/assemble.h"
 #include "engine/compiler/plan.h"
 
 namespace texelscope::compiler {
@@ -53,22 +54,28 @@ std::vector<double> costs_of(const Graph& graph, const std::vector<bool>& stored
 class Positions {
  public:
   explicit Positions(const Graph& graph)
-      : graph_(graph), sets_(graph.size()), work_(graph.size()) {}
+      : graph_(graph), sets_(graph.size()), work_(graph.size()), read_(graph.size()) {}
 
   std::size_t count(NodeId id) const { return sets_[id].size(); }
   /// The elements in the largest kernel that computes the node.
   double work(NodeId id) const { return work_[id]; }
 
+  /// The most distinct elements of the node that one use reads. A short reduction names the ones
+  /// that it combines, so they count as one.
+  double read(NodeId id) const { return read_[id]; }
+
   void start_kernel(NodeId id, int level) {
     const Node& node = graph_[id];
     const bool reduces = is_long_reduction(graph_, id);
-    const NodeId domain = reduces ? node.operands[0] : id;
-    Position position{};
-    position.back() = mixed(level, reduces ? node.index : 0);
-    for (std::size_t axis = 0; axis < max_rank; ++axis) position[axis] = axis + 1;
     sets_[id].clear();
-    work_[id] = static_cast<double>(element_count(graph_[domain].shape));
-    add(domain, position, work_[id]);
+    work_[id] = read_[id] =
+        start(reduces ? node.operands[0] : id, mixed(level, reduces ? node.index : 0));
+  }
+
+  void start_pieces(NodeId id, const std::vector<graph::Piece>& pieces) {
+    sets_[id].clear();
+    for (std::size_t i = 0; i < pieces.size(); ++i)
+      start(pieces[i].node, mixed(mixed(0, id), i / most_targets));
   }
 
   void pass_down(NodeId id) {
@@ -77,12 +84,12 @@ class Positions {
       for (std::size_t i = node.kind == Kind::sample; i < node.operands.size(); ++i) {
         const NodeId operand = node.operands[i];
         Position below = operand_position(node, i, position);
-        add(operand, below, work_[id]);
+        add(operand, below, work_[id], read_[id]);
         if (node.kind != Kind::reduce) continue;
         for (std::size_t axis = 0; axis < node.shape.size(); ++axis) {
           for (std::int64_t k = 0; node.index >> axis & 1 && k < graph_[operand].shape[axis]; ++k) {
             below[axis] = mixed(0, k);
-            add(operand, below, work_[id]);
+            add(operand, below, work_[id], read_[id]);
           }
         }
       }
@@ -90,6 +97,16 @@ class Positions {
   }
 
  private:
+  // Returns how many elements the kernel computes.
+  double start(NodeId domain, std::size_t kernel) {
+    Position position{};
+    position.back() = kernel;
+    for (std::size_t axis = 0; axis < max_rank; ++axis) position[axis] = axis + 1;
+    const auto elements = static_cast<double>(element_count(graph_[domain].shape));
+    add(domain, position, elements, elements);
+    return elements;
+  }
+
   Position operand_position(const Node& node, std::size_t i, Position position) const {
     const auto rank = graph_[node.operands[i]].shape.size();
     Position below = position;
@@ -122,18 +139,20 @@ class Positions {
     return below;
   }
 
-  void add(NodeId id, Position position, double work) {
+  void add(NodeId id, Position position, double work, double read) {
     const Shape& shape = graph_[id].shape;
     for (std::size_t axis = 0; axis < max_rank; ++axis) {
       if (axis >= shape.size() || shape[axis] <= max_channels) position[axis] = 0;
     }
     if (sets_[id].size() < most_positions) sets_[id].insert(position);
     work_[id] = std::max(work_[id], work);
+    read_[id] = std::max(read_[id], std::min(read, static_cast<double>(element_count(shape))));
   }
 
   const Graph& graph_;
   std::vector<std::set<Position>> sets_;
   std::vector<double> work_;
+  std::vector<double> read_;
 };
 
 }  // namespace
@@ -162,8 +181,8 @@ std::vector<int> levels_of(const Graph& graph, const std::vector<bool>& stored) 
   return levels;
 }
 
-std::vector<bool> materialize(const Graph& graph, const std::vector<NodeId>& roots,
-                              const std::vector<bool>& misaligned) {
+Materialized materialize(const Graph& graph, const std::vector<NodeId>& roots,
+                         const std::vector<bool>& misaligned) {
   const auto needed = graph.reachable(roots);
   std::vector<bool> stored(graph.size());
   for (const auto root : roots) stored[root] = true;
@@ -185,6 +204,8 @@ std::vector<bool> materialize(const Graph& graph, const std::vector<NodeId>& roo
   }
   const auto costs = costs_of(graph, stored);
   const auto levels = levels_of(graph, stored);
+  const Assembly assembly(graph, stored, costs);
+  std::vector<bool> assembled(graph.size());
   Positions positions(graph);
   for (NodeId id = graph.size(); id-- > 0;) {
     if (!needed[id]) continue;
@@ -201,10 +222,15 @@ std::vector<bool> materialize(const Graph& graph, const std::vector<NodeId>& roo
     const bool stretched = times > 64 && costs[id] > 2 * round_trip;
     const bool spreading = positions.count(id) >= most_positions && costs[id] > round_trip;
     if (can_store && (repeated || stretched || spreading)) stored[id] = true;
-    if (stored[id]) positions.start_kernel(id, levels[id]);
+    if (assembly.saving(id, stored[id] ? elements : positions.read(id)) > round_trip) {
+      stored[id] = assembled[id] = true;
+      positions.start_pieces(id, pieces_to_write(graph, id, stored));
+    } else if (stored[id]) {
+      positions.start_kernel(id, levels[id]);
+    }
     positions.pass_down(id);
   }
-  return stored;
+  return {std::move(stored), std::move(assembled)};
 }
 
 }  // namespace texelscope::compiler

@@ -7,10 +7,16 @@
 
 namespace texelscope::compiler {
 
+/// By node.
+struct Materialized {
+  std::vector<bool> stored;
+  std::vector<bool> assembled;  // stored a piece at a time; see assemble.h
+};
+
 /// Roots, long reductions, computed textures, and whatever would cost more to compute again.
 /// Samplers read whole elements, so a sampled input that is `misaligned` is among them too.
-std::vector<bool> materialize(const graph::Graph& graph, const std::vector<graph::NodeId>& roots,
-                              const std::vector<bool>& misaligned);
+Materialized materialize(const graph::Graph& graph, const std::vector<graph::NodeId>& roots,
+                         const std::vector<bool>& misaligned);
 
 /// The array that a sample reads: `texture`, or what it is a plain strided view of.
 graph::NodeId texture_storage(const graph::Graph& graph, graph::NodeId texture);

@@ -116,17 +116,20 @@ Plan make_plan(const Graph& graph, const std::vector<NodeId>& roots, const Place
   }
 
   plan.outputs.assign(roots.size(), -1);
-  for (const auto& nodes : group(graph, materialize(graph, computed, misaligned))) {
+  std::map<NodeId, int> written;
+  const auto buffer_to_write = [&](NodeId id) {
+    if (written.contains(id)) return written[id];
+    const auto output = output_of.find(id);
+    if (output == output_of.end()) return written[id] = add_buffer(id, {});
+    return written[id] = plan.outputs[output->second] =
+               add_buffer(id, placement_of_output(output->second));
+  };
+  for (const auto& writes : group(graph, materialize(graph, computed, misaligned))) {
     std::vector<Target> targets;
-    for (const NodeId id : nodes) {
-      const auto output = output_of.find(id);
-      const bool is_output = output != output_of.end();
-      targets.push_back(
-          {id, add_buffer(id, is_output ? placement_of_output(output->second) : Placement{})});
-      if (is_output) plan.outputs[output->second] = targets.back().buffer;
-    }
+    for (const auto& [array, piece] : writes)
+      targets.push_back({piece.node, buffer_to_write(array), piece.region});
     plan.kernels.push_back(build_kernel(graph, stored, targets));
-    for (const auto& [id, buffer] : targets) stored.buffer_of[id] = buffer;
+    for (const Write& write : writes) stored.buffer_of[write.array] = written[write.array];
   }
   for (std::size_t i = 0; i < roots.size(); ++i) {
     if (plan.outputs[i] >= 0) continue;

@@ -25,6 +25,8 @@ enum Loop { slab_loop, row_loop, column_loop };
 enum Varies : std::uint8_t { by_slab = 1, by_row = 2, by_column = 4, on_device = 8 };
 
 inline constexpr int max_channels = 4;
+/// The arrays, or pieces of one, that a kernel writes.
+inline constexpr std::size_t most_targets = 16;
 
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
@@ -72,9 +74,12 @@ struct SampleOperands {
 struct Result {
   int buffer = 0;
   std::vector<ValueId> values;
-  ValueId base = 0;           // unless reducing, they go to base + column * values.size()
+  ValueId base = 0;           // unless reducing, they go to base + column * step
   std::int64_t multiple = 0;  // divides the base
   Op combine = Op::add;
+  std::int64_t step = 0;
+  /// The step as a value of the kernel, where it is not simply the number of `values`.
+  std::optional<ValueId> stride;
 };
 
 struct Kernel {

@@ -59,7 +59,7 @@ std::string buffers_text(const Plan& plan) {
 std::string result_text(const Kernel& kernel, const Result& result) {
   if (kernel.reduces == Kernel::Reduces::nothing) {
     return fmt::format("store {} in buffer {} at %{} + column * {}", value_list(result.values),
-                       result.buffer, result.base, result.values.size());
+                       result.buffer, result.base, result.step);
   }
   return fmt::format("reduce {} by {} over {} into buffer {}", value_list(result.values),
                      graph::describe(result.combine).name,

@@ -25,12 +25,14 @@ void share_memory(Plan& plan) {
     for (const int buffer : plan.kernels[k].reads) last_read[buffer] = k;
   }
   std::multimap<std::size_t, int> free;
+  std::vector<bool> begun(plan.buffers.size());  // several kernels may write one
   for (std::size_t k = 0; k < plan.kernels.size(); ++k) {
     for (const auto& result : plan.kernels[k].results) {
       Buffer& buffer = plan.buffers[result.buffer];
       const auto fitting = free.find(buffer.bytes());
-      if (scratch[result.buffer] && buffer.shares < 0 && fitting != free.end())
+      if (scratch[result.buffer] && !begun[result.buffer] && fitting != free.end())
         buffer.shares = free.extract(fitting).mapped();
+      begun[result.buffer] = true;
     }
     for (const int buffer : plan.kernels[k].reads) {
       if (scratch[buffer] && last_read[buffer] == k)

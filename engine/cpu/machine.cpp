@@ -78,6 +78,26 @@ void Machine::prefetch() {
   }
 }
 
+void Machine::store(const Step& step, int lanes) {
+  const compiler::Result& result = kernel.results[step.source];
+  const auto count = std::ssize(result.values);
+  const void* planes[compiler::max_channels];
+  for (int c = 0; c < count; ++c) planes[c] = frame + step.in[c];
+  const auto item = static_cast<std::int64_t>(size_of(step.type));
+  const auto offset = index_in(step.in.back()) + at[compiler::column_loop] * result.step;
+  std::byte* to = addresses[result.buffer] + offset * item;
+  if (!result.stride) {
+    step.transfer.store(to, planes, lanes);
+    expect(to, lanes * count * item);
+    return;
+  }
+  alignas(std::uint64_t)
+      std::byte packed[sizeof(std::uint64_t) * compiler::max_channels * block_lanes];
+  step.transfer.store(packed, planes, lanes);
+  for (int i = 0; i < lanes; ++i)
+    std::memcpy(to + i * result.step * item, packed + i * count * item, count * item);
+}
+
 void Machine::run(const std::vector<Step>& steps, int lanes) {
   using Kind = Step::Kind;
   const auto column = at[compiler::column_loop];
@@ -102,14 +122,7 @@ void Machine::run(const std::vector<Step>& steps, int lanes) {
         if (load.step == load.count) expect(from, lanes * load.count * item);
       }
     } else if (step.kind == Kind::store) {
-      const auto count = std::ssize(step.in) - 1;
-      const void* planes[compiler::max_channels];
-      for (int c = 0; c < count; ++c) planes[c] = frame + step.in[c];
-      const auto offset = index_in(step.in.back()) + column * count;
-      std::byte* buffer = addresses[kernel.results[step.source].buffer];
-      std::byte* to = buffer + offset * size_of(step.type);
-      step.transfer.store(to, planes, lanes);
-      expect(to, lanes * count * size_of(step.type));
+      store(step, lanes);
     } else if (step.kind == Kind::sample) {
       sample(step, lanes);
     } else if (step.kind == Kind::accumulate) {

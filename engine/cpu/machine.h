@@ -25,6 +25,7 @@ struct Machine {
   void prefetch();
   std::int64_t index_in(Register held) const;
   void sample(const Step& step, int lanes) const;
+  void store(const Step& step, int lanes);
 };
 
 }  // namespace texelscope::cpu

@@ -50,6 +50,7 @@ Body::Body(const compiler::Plan& plan, const compiler::Kernel& kernel, int width
                               ? Parameter::Kind::buffer
                               : Parameter::Kind::partial);
     ++uses_[result.base];
+    if (result.stride) ++uses_[*result.stride];
     for (const auto id : result.values) ++uses_[id];
   }
   const auto late = [&](ValueId id) {
@@ -324,12 +325,13 @@ void Body::store(const compiler::Result& result) {
                                 converted(text(id), kernel_.instructions[id].type, type)),
                     kernel_.origins[id].span});
   }
+  const auto step = result.stride ? operand(*result.stride, 1) : fmt::to_string(count);
   headers.insert("memory");
   after.push_back(
       {fmt::format("store<{}>({}, {});",
-                   alignment(plan_.buffers[result.buffer], {result.multiple, count * width_}),
-                   address(to, result.base, width_ > 1 ? "first" : "column", fmt::to_string(count)),
-                   pixels),
+                   alignment(plan_.buffers[result.buffer],
+                             {result.multiple, count * width_, result.step * width_}),
+                   address(to, result.base, width_ > 1 ? "first" : "column", step), pixels),
        span});
 }
 

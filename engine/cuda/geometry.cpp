@@ -60,6 +60,7 @@ int choose_width(const compiler::Kernel& kernel, std::span<const compiler::Buffe
     }
   }
   for (const auto& result : kernel.results) {
+    if (result.stride) return 1;
     if (kernel.reduces == Reduces::nothing)
       widest = std::max(widest, result.values.size() * size_of(buffers[result.buffer].dtype));
   }

@@ -197,8 +197,12 @@ class Assembler {
     for (int c = 0; c < channels; ++c) {
       const Place value = place(result.values[c]);
       if (kernel_.reduces == compiler::Kernel::Reduces::nothing) {
-        out_.steps.push_back(
-            {Step::Kind::store, result.buffer, 0, {place(result.base), value}, c, channels});
+        out_.steps.push_back({Step::Kind::store,
+                              result.buffer,
+                              0,
+                              {place(result.base), value},
+                              c,
+                              static_cast<int>(result.step)});
         continue;
       }
       const Place total = out_.registers++;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "engine/graph/joins.h"
 #include "engine/language/elementwise.h"
 #include "engine/language/lists.h"
 
@@ -206,7 +207,8 @@ Array select_items(Context& context, const Array& base, const std::vector<Item>&
       axes.back().lookup) {
     layout.back() = 'C';
   }
-  return {context.graph.view(base.node, std::move(shape), std::move(axes), std::move(nodes)),
+  return {graph::view_past_joins(context.graph, base.node, std::move(shape), std::move(axes),
+                                 std::move(nodes)),
           base.weak && joint.weak, complete(std::move(layout)), base.input};
 }
 
@@ -229,36 +231,18 @@ Array read(Context& context, const Array& base, const std::vector<Item>& items) 
   return part;
 }
 
-// `value` in the type of `like`, broadcast to `shape`.
-NodeId fit(Context& context, const Array& value, const Array& like, const Shape& shape) {
-  Shape from = context.shape(value);
-  while (from.size() > shape.size() && from[0] == 1) from.erase(from.begin());
-  if (graph::broadcast_shapes(from, shape) != shape) {
-    Shape taller = from;
-    taller.push_back(1);
-    const bool one_short =
-        element_count(shape) > 0 && from.size() == shape.size() &&
-        std::ranges::equal(from, shape, [](auto a, auto b) { return a == b || a == b + 1; });
-    throw Error(fmt::format("cannot assign a value of shape {} to a part of shape {}",
-                            to_string(context.shape(value)), to_string(shape)),
-                one_short ? "a slice excludes its end: a[2:4] holds two elements"
-                : graph::broadcast_shapes(taller, shape) == shape
-                    ? "index the value with [..., None] to line it up"
-                    : "the value must broadcast to the part's shape");
-  }
-  auto& graph = context.graph;
-  return graph.broadcast(graph.reshape(convert(context, value, context.dtype(like)).node, from),
-                         shape);
-}
-
 Array write(Context& context, const Array& base, const std::vector<Item>& items,
             const Array& value) {
   auto& graph = context.graph;
-  const Array part = read(context, base, items);
+  // Only a mask keeps any of the old part. Finding it would take a step for each earlier write.
+  Array old = base;
+  if (!std::ranges::contains(items, Item::Kind::mask, &Item::kind))
+    old.node = graph.zeros(context.shape(base), context.dtype(base));
+  const Array part = read(context, old, items);
   if (part.mask >= 0 || value.mask >= 0)
     broadcast_together(context, std::array{part, value}, "an assignment");
   if (part.mask < 0) context.array(value);
-  NodeId node = fit(context, value, base, context.shape(part));
+  NodeId node = fit_to_part(context, value, base, context.shape(part));
   if (part.mask >= 0) node = graph.map(Op::where, {part.mask, node, part.node});
 
   Shape region = context.shape(base);
@@ -279,20 +263,6 @@ Array write(Context& context, const Array& base, const std::vector<Item>& items,
     if (item.step < 0) node = graph.slice(node, item.axis, item.count - 1, item.count, -1);
   }
   return {graph.update(base.node, node, std::move(axes)), base.weak && value.weak, base.layout};
-}
-
-std::vector<int> channels_of(Context& context, const Array& base, std::string_view name) {
-  const auto count = context.shape(base)[context.channel_axis(base)];
-  std::vector<int> channels;
-  for (const char letter : name) {
-    channels.push_back(static_cast<int>(std::string_view("rgbaxyzw").find(letter) % 4));
-    if (channels.back() >= count) {
-      throw Error(fmt::format("`.{}` needs channel {}, but the shape {} has only {}", name,
-                              channels.back(), to_string(context.shape(base)), count),
-                  "add channels with vec(...)");
-    }
-  }
-  return channels;
 }
 
 // Python's `list[slice] = value`. False where the value is broadcast instead, as into an array.
@@ -326,6 +296,27 @@ bool is_constant_integer(const Context& context, const Value& value) {
 }
 
 }  // namespace
+
+NodeId fit_to_part(Context& context, const Array& value, const Array& like, const Shape& shape) {
+  Shape from = context.shape(value);
+  while (from.size() > shape.size() && from[0] == 1) from.erase(from.begin());
+  if (graph::broadcast_shapes(from, shape) != shape) {
+    Shape taller = from;
+    taller.push_back(1);
+    const bool one_short =
+        element_count(shape) > 0 && from.size() == shape.size() &&
+        std::ranges::equal(from, shape, [](auto a, auto b) { return a == b || a == b + 1; });
+    throw Error(fmt::format("cannot assign a value of shape {} to a part of shape {}",
+                            to_string(context.shape(value)), to_string(shape)),
+                one_short ? "a slice excludes its end: a[2:4] holds two elements"
+                : graph::broadcast_shapes(taller, shape) == shape
+                    ? "index the value with [..., None] to line it up"
+                    : "the value must broadcast to the part's shape");
+  }
+  auto& graph = context.graph;
+  return graph.broadcast(graph.reshape(convert(context, value, context.dtype(like)).node, from),
+                         shape);
+}
 
 Value subscript(Context& context, const Value& base, const Value& index) {
   if (base.is(Value::Kind::tuple)) {
@@ -370,46 +361,6 @@ Value assign_subscript(Context& context, const Value& base, const Value& index,
     array.node = context.graph.cast(array.node, common_type(context, std::array{array, source}));
   }
   return write(context, array, resolve(context, context.shape(array), index), source);
-}
-
-bool is_swizzle(std::string_view name) {
-  return name.size() <= 4 && (name.find_first_not_of("rgba") == std::string_view::npos ||
-                              name.find_first_not_of("xyzw") == std::string_view::npos);
-}
-
-Array swizzle(Context& context, const Array& base, std::string_view name) {
-  const auto channels = channels_of(context, base, name);
-  const int axis = context.channel_axis(base);
-  const int step = channels.size() > 1 ? channels[1] - channels[0] : 1;
-  bool even = true;
-  std::vector<NodeId> parts;
-  for (std::size_t i = 0; i < channels.size(); ++i) {
-    even &= channels[i] == channels[0] + static_cast<int>(i) * step;
-    parts.push_back(context.graph.slice(base.node, axis, channels[i], 1));
-  }
-  Array result = base;
-  result.node = even ? context.graph.slice(base.node, axis, channels[0], std::ssize(channels), step)
-                     : context.graph.concat(std::move(parts), axis);
-  return result;
-}
-
-Array assign_swizzle(Context& context, const Array& base, std::string_view name,
-                     const Array& value) {
-  auto& graph = context.graph;
-  const auto channels = channels_of(context, base, name);
-  const int axis = context.channel_axis(base);
-  const Array part = swizzle(context, base, name);
-  if (value.layout.ends_with("HW"))
-    broadcast_together(context, std::array{part, value}, "an assignment");
-  const NodeId source = fit(context, value, base, context.shape(part));
-  Array result{base.node, base.weak && value.weak, base.layout};
-  for (std::size_t i = 0; i < channels.size(); ++i) {
-    std::vector<AxisMap> region(context.rank(base));
-    region[axis].start = channels[i];
-    result.node =
-        graph.update(result.node, graph.slice(source, axis, static_cast<int>(i), 1), region);
-  }
-  return result;
 }
 
 }  // namespace texelscope::language

@@ -47,8 +47,10 @@ struct Evaluator::State {
       const auto& kernel = planned.kernels[k];
       std::vector<graph::Scalar> now(kernel.instructions.size());
       compiler::evaluate_on_host(kernel, arguments, now);
-      const bool stale =
-          std::ranges::any_of(kernel.reads, [&](int buffer) { return rewritten[buffer]; });
+      // A piece of an array is written again after any earlier one, which it may cover.
+      const auto changed = [&](int buffer) -> bool { return rewritten[buffer]; };
+      const bool stale = std::ranges::any_of(kernel.reads, changed) ||
+                         std::ranges::any_of(kernel.results, changed, &compiler::Result::buffer);
       if (current && !stale && values[k] == now) continue;
       values[k] = std::move(now);
       launches.push_back({k, values[k]});

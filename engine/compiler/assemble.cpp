@@ -1,0 +1,60 @@
+// What each way of making a join costs.
+#include "engine/compiler/assemble.h"
+
+#include "engine/compiler/plan.h"
+
+namespace texelscope::compiler {
+namespace {
+
+// So few elements are not worth a launch.
+constexpr double fewest_assembled = 17;
+
+// Channels are unrolled, so a join of those alone computes each part once as it is.
+bool joins_long_axis(const graph::Graph& graph, graph::NodeId id) {
+  const graph::Node& node = graph[id];
+  if (node.kind != graph::Kind::concat && node.kind != graph::Kind::update) return false;
+  const Shape& part = graph[node.operands[1]].shape;
+  for (std::size_t axis = 0; axis < part.size(); ++axis) {
+    if (node.shape[axis] > max_channels && part[axis] < node.shape[axis]) return true;
+  }
+  return false;
+}
+
+double elements_of(const graph::Graph& graph, graph::NodeId id) {
+  return static_cast<double>(element_count(graph[id].shape));
+}
+
+}  // namespace
+
+Assembly::Assembly(const graph::Graph& graph, const std::vector<bool>& stored,
+                   const std::vector<double>& costs)
+    : graph_(graph), joins_(graph.size()) {
+  for (graph::NodeId id = 0; id < graph.size(); ++id) {
+    Join& join = joins_[id];
+    if (!joins_long_axis(graph, id) || elements_of(graph, id) == 0) {
+      join = {1, costs[id], costs[id]};
+      continue;
+    }
+    join.parts = 0;
+    for (const auto operand : graph[id].operands) {
+      const Join part = stored[operand] ? Join{1, 1, 1} : joins_[operand];
+      join.parts += part.parts;
+      join.fused += part.fused + 1;
+      join.assembled += part.assembled * elements_of(graph, operand) / elements_of(graph, id);
+    }
+  }
+}
+
+double Assembly::saving(graph::NodeId id, double read) const {
+  const Join& join = joins_[id];
+  if (join.parts <= max_channels || elements_of(graph_, id) < fewest_assembled) return 0;
+  return join.fused * read / elements_of(graph_, id) - join.assembled;
+}
+
+std::vector<graph::Piece> pieces_to_write(const graph::Graph& graph, graph::NodeId id,
+                                          const std::vector<bool>& stored) {
+  return graph::pieces_of(
+      graph, id, [&](graph::NodeId part) { return !stored[part] && joins_long_axis(graph, part); });
+}
+
+}  // namespace texelscope::compiler
