@@ -52,6 +52,7 @@ void Remote::act(const Typed& typed) { io_.AddInputCharactersUTF8(typed.text.c_s
 void Remote::act(const Pasted& pasted) {
   pasted_ = pasted.text;
   act(Stroke{ImGuiKey_V, ImGuiMod_Ctrl});
+  hold(0);
   update();  // before another takes its place
 }
 

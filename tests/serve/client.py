@@ -179,7 +179,6 @@ class Viewer:
         await self.click("Script")
         await self.press("A", ctrl=True)
         await self.send("paste", text=script)
-        await self.send("key")
 
 
 def names_in(description: Message) -> list[str]:

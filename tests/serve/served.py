@@ -19,7 +19,9 @@ Array = np.ndarray[Any, Any]
 
 class ServedTest(unittest.IsolatedAsyncioTestCase):
     def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        # A browser's helpers may still be writing their profile as they end.
+        scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self.folder = Path(self.enterContext(scratch))
         self.environment = os.environ | {"XDG_STATE_HOME": str(self.folder / "state")}
         self.uploads = self.folder / "state/texelscope/uploads"
 

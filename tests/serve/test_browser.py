@@ -110,6 +110,13 @@ class InABrowser(ServedTest):
         await tab.press("v", CTRL)
         await self.shows(picture, [0, 0, 255])
         await self.saves("out = vec(0, 0, 1 + 0*x*y)\n# →")
+
+        async with connect(self.server.url, WINDOW) as other:
+            await self.holds("document.body.innerText.includes('open in another tab')")
+            await other.rewrite("out = vec(1, 0, 0 * x * y)")
+            await other.settle()
+            await tab.evaluate("document.querySelector('button').click()")
+            await self.shows(picture, [255, 0, 0])
         self.assert_the_page_kept_to_itself()
 
     async def test_a_dropped_image_is_shown_exactly_at_any_scale_and_its_export_downloads(self):

@@ -1,6 +1,7 @@
 // Looking at a result: the canvas, inspecting and comparing.
 #include <random>
 
+#include "engine/cuda/memory.h"
 #include "tests/support/gpu.h"
 #include "tests/ui/user.h"
 
@@ -242,13 +243,14 @@ TEST(StatusBar, SaysWhenAPictureIsInterpretedUntilItsKernelIsCompiled) {
 TEST(CudaFailure, KeepsTheScriptAndOffersTheCpu) {
   // With a GPU its memory is filled, and the script grows; without one, CUDA does not start.
   User user("size(8, 8)\nout = 0.2 + 0 * x * y");
-  std::vector<std::shared_ptr<void>> ballast;
+  std::optional<Tensor> ballast;
   if (why_no_gpu().empty()) {
+    const int ordinal = user.session().result().engine->ordinal();
+    const cuda::UsingDevice device(ordinal);
     std::size_t free = 0, total = 0;
-    void* block = nullptr;
-    ASSERT_EQ(cudaMemGetInfo(&free, &total), cudaSuccess);
-    ASSERT_EQ(cudaMalloc(&block, free - (std::size_t{256} << 20)), cudaSuccess);
-    ballast.emplace_back(block, cudaFree);
+    ASSERT_EQ(cuda::driver().cuMemGetInfo(&free, &total), CUDA_SUCCESS);
+    ballast =
+        cuda::allocate(ordinal, {static_cast<std::int64_t>(free) - (256 << 20)}, "", DType::uint8);
     user.rewrite("size(9000, 9000)\nout = 0.2 + 0 * x * y");
   } else {
     user.choose("Run", "On the GPU");
@@ -256,7 +258,7 @@ TEST(CudaFailure, KeepsTheScriptAndOffersTheCpu) {
   const std::string script = user.script();
   EXPECT_THAT(user.screen(), testing::ContainsRegex("The GPU cannot run [^|]*CUDA"));
   user.photograph("cuda_failure");
-  ballast.clear();
+  ballast.reset();
   user.click("Use the CPU");
   EXPECT_THAT(user.screen(), Not(HasSubstr("The GPU cannot run")));
   EXPECT_EQ(user.script(), script);

@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "engine/cuda/driver.h"
+#include "tests/render/validated_gpu.h"
 #include "tests/support/gpu.h"
 #include "tests/ui/user.h"
 
@@ -58,9 +60,12 @@ struct Usage {
   Usage() {
     const struct mallinfo heap = mallinfo();
     host = static_cast<std::ptrdiff_t>(heap.uordblks) + heap.hblkhd;
+    if (!why_no_gpu().empty()) return;
+    const cuda::UsingDevice in_use(
+        rendering::nearest_device(validated_gpu().info(), cuda::list_devices()));
     std::size_t free = 0, total = 0;
-    if (cudaMemGetInfo(&free, &total) == cudaSuccess)
-      device = static_cast<std::ptrdiff_t>(total - free);
+    cuda::check(cuda::driver().cuMemGetInfo(&free, &total), "measuring memory");
+    device = static_cast<std::ptrdiff_t>(total - free);
   }
 };
 

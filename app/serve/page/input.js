@@ -66,6 +66,7 @@ export function listenToKeys(keyboard, send, upload) {
     if (event.isComposing) return;
     const key = nameOf(event), held = modifiers(event);
     if (isBrowsers(key, held)) return;
+    if (/^[\d=+/-]$/.test(event.key)) held.shift = false; // some layouts need it for these
     if (held.ctrl || /^(Tab|Enter|F1)$/.test(key)) event.preventDefault();
     if (!event.repeat || repeats.test(key)) send({ type: "key", key, ...held });
   });
