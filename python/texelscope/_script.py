@@ -140,8 +140,8 @@ def sample(
         if "N" in layout and len(layout) == len(getattr(t, "shape", ())):
             batch = t.shape[layout.index("N")]
             for name in ("x", "y"):
-                shape = getattr(given.get(name), "shape", ())
-                if len(shape) == 3 and shape[0] in (1, batch) and shape[2] != 1 and z is None:
+                shape: Sequence[int] = getattr(given.get(name), "shape", ())
+                if z is None and len(shape) == 3 and shape[0] in (1, batch) and shape[-1] != 1:
                     layouts[name] = "NHW"
     script = _sampler(tuple(given), tuple(options))
     shared = Inputs(given | options)
