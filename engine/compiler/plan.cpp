@@ -1,9 +1,6 @@
 // The passes in order, and what the host does with a plan.
 #include "engine/compiler/plan.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <map>
 
@@ -53,23 +50,6 @@ Buffer buffer_for(const Graph& graph, NodeId id, const Placement& placement = {}
     if (bytes[axis] < 0) buffer.origin -= buffer.strides[axis] * (buffer.shape[axis] - 1);
   }
   return buffer;
-}
-
-std::string to_string(const Instruction& instruction) {
-  const auto operands = fmt::to_string(fmt::join(instruction.operands, ", %"));
-  switch (instruction.kind) {
-    case Instruction::Kind::constant:
-      return fmt::format("{}", graph::to_double(instruction.value, instruction.type));
-    case Instruction::Kind::argument: return fmt::format("argument {}", instruction.index);
-    case Instruction::Kind::loop: return std::array{"slab", "row", "column"}[instruction.index];
-    case Instruction::Kind::operation:
-      return fmt::format("{} %{}", graph::describe(instruction.op).name, operands);
-    case Instruction::Kind::component: return fmt::format("%{}[{}]", operands, instruction.index);
-    default:
-      return fmt::format("{} {} of buffer {}: %{}",
-                         instruction.kind == Instruction::Kind::load ? "load" : "sample",
-                         instruction.count, instruction.index, operands);
-  }
 }
 
 }  // namespace
@@ -159,30 +139,6 @@ void evaluate_on_host(const Kernel& kernel, std::span<const double> arguments,
                        : instruction.value;
     }
   }
-}
-
-std::string to_string(const Plan& plan) {
-  std::string text;
-  for (std::size_t i = 0; i < plan.buffers.size(); ++i) {
-    const Buffer& buffer = plan.buffers[i];
-    text += fmt::format("buffer {}: {} {} {}\n", i, name_of(buffer.dtype),
-                        texelscope::to_string(buffer.shape), buffer.name);
-  }
-  for (const Kernel& kernel : plan.kernels) {
-    text += fmt::format("kernel over {}\n", fmt::join(kernel.extent, " x "));
-    for (std::size_t id = 0; id < kernel.instructions.size(); ++id) {
-      text += fmt::format("  %{}: {} = {}\n", id, name_of(kernel.instructions[id].type),
-                          to_string(kernel.instructions[id]));
-    }
-    for (const Result& result : kernel.results) {
-      text += fmt::format("  {} %{} into buffer {}\n",
-                          kernel.reduces == Kernel::Reduces::nothing
-                              ? "store"
-                              : graph::describe(result.combine).name,
-                          fmt::join(result.values, ", %"), result.buffer);
-    }
-  }
-  return text;
 }
 
 }  // namespace texelscope::compiler

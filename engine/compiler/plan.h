@@ -129,6 +129,4 @@ Plan make_plan(const graph::Graph& graph, const std::vector<graph::NodeId>& root
 void evaluate_on_host(const Kernel& kernel, std::span<const double> arguments,
                       std::span<Scalar> values);
 
-std::string to_string(const Plan& plan);
-
 }  // namespace texelscope::compiler

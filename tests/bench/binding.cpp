@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 
 #include "engine/runtime/engine.h"
 #include "engine/runtime/view.h"
@@ -83,6 +84,7 @@ void time_joins(const Engine& engine) {
 }  // namespace
 
 int main() {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
   const Engine engine;
   fmt::print("{}\n", engine.device_name());
   for (const auto& [name, script] : {std::pair{"swirl", swirl}, {"standardise", standardise}}) {

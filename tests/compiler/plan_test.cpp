@@ -61,8 +61,8 @@ TEST(Fusion, ReshapesOfDenseArraysNeedNoDivision) {
 TEST(Fusion, LargeIntermediatesShareMemory) {
   const auto plan =
       plan_of("size(8000, 8000); a = x + y\nfor i in range(20): a = sample(a, x + 0.5, y)\na");
-  EXPECT_EQ(std::ranges::count(plan.buffers, -1, &compiler::Buffer::shares), 3)
-      << "two, and the result";
+  EXPECT_EQ(std::ranges::count(plan.buffers, -1, &compiler::Buffer::shares), 4)
+      << "a row of coordinates, two that take turns, and the result";
 }
 
 TEST(GeneratedCode, NumbersParamsAndSizesAreArguments) {
