@@ -16,8 +16,8 @@ set_target_properties(texelscope_python PROPERTIES
 set_target_properties(nanobind-static-abi3 PROPERTIES UNITY_BUILD OFF)
 if(SKBUILD)
   # A wheel brings its own C++ runtime, which is newer than most systems', and keeps it to itself.
-  target_link_options(texelscope_python PRIVATE -static-libstdc++ -static-libgcc
-                                                LINKER:--enable-new-dtags)
+  target_link_options(texelscope_python PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed)
+  target_sources(texelscope_python PRIVATE ../packaging/highway_targets.cpp)
 endif()
 
 file(MAKE_DIRECTORY ${package})
