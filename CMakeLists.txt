@@ -18,6 +18,7 @@ option(TEXELSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/layers.cmake)
 
+add_subdirectory(link)
 add_subdirectory(engine)
 if(TEXELSCOPE_APP)
   add_subdirectory(app)
