@@ -8,6 +8,7 @@ target_include_directories(texelscope_paths PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(texelscope_paths PRIVATE
   TEXELSCOPE_SOURCE_ASSETS="${PROJECT_SOURCE_DIR}/assets" TEXELSCOPE_BUILD_PREFIX="${build_prefix}")
 
+add_subdirectory(link)
 add_subdirectory(render)
 add_subdirectory(document)
 add_subdirectory(ui)

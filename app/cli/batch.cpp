@@ -131,7 +131,7 @@ class Batch {
   struct Decoded {
     Job job;
     Program program;
-    std::vector<Ingredient> ingredients;
+    std::optional<std::vector<Ingredient>> ingredients;  // none if it cannot be made again
   };
 
   Decoded decode(std::size_t i) {
@@ -148,6 +148,9 @@ class Batch {
     };
     Program program(text_, std::move(options));
     outputs_.check_loaded(program);
+    const bool live =
+        std::ranges::any_of(program.inputs(), [](auto& i) { return !i.live.empty(); });
+    if (live) return {std::move(job), std::move(program), std::nullopt};
     return {std::move(job), std::move(program), std::move(ingredients)};
   }
 
@@ -181,13 +184,13 @@ class Batch {
 
   std::string encode(const Job& job, const std::vector<Tensor>& values,
                      std::optional<DType> input_depth,
-                     const std::vector<Ingredient>& ingredients) const {
+                     const std::optional<std::vector<Ingredient>>& ingredients) const {
     for (const auto& item : job.exports) {
       std::error_code reported_by_the_write;
       fs::create_directories(fs::path(item.path).parent_path(), reported_by_the_write);
     }
     auto printed = write_exports(job.exports, values, input_depth);
-    records_.write(job, ingredients);
+    if (ingredients) records_.write(job, *ingredients);
     return printed;
   }
 

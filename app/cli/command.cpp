@@ -101,6 +101,7 @@ void Flags::option(const std::string& names, const std::string& value_name, cons
   };
   auto* option = app_.add_option(names, parse_each, help)->type_name(value_name);
   option->required(times == Times::required);
+  if (times == Times::value_optional) option->expected(0, 1);
   if (times != Times::repeated) return;
   option->take_all();
   if (!names.starts_with('-')) option->expected(1, -1)->allow_extra_args();

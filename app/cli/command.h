@@ -28,7 +28,8 @@ class Flags {
  public:
   /// Receives an option's text. It may throw UsageError, to which the option's name is added.
   using Parser = std::function<void(const std::string&)>;
-  enum class Times { optional, required, repeated };
+  /// With `value_optional`, the option may also stand alone, and its text is then empty.
+  enum class Times { optional, required, repeated, value_optional };
 
   Flags(CLI::App& app, Source& source) : app_(app), source_(source) {}
 

@@ -9,6 +9,7 @@
 #include <future>
 
 #include "app/cli/command.h"
+#include "app/link/fetch.h"
 #include "engine/core/files.h"
 #include "engine/language/edit.h"
 #include "engine/language/help.h"
@@ -57,6 +58,7 @@ std::optional<std::pair<std::string, std::string>> split_assignment(std::string_
 
 void Source::declare(Flags& flags) {
   constexpr auto repeated = Flags::Times::repeated;
+  options.live = link::from_viewer();
   flags.option(
       "FILE", "", "A .texel script, or - for standard input; the viewer also takes images",
       [this](const std::string& path) { files.emplace_back(path); }, repeated);

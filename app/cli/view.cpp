@@ -28,23 +28,49 @@ ui::ViewerOptions viewer_options(Source& source) {
   return {source.files, source.expression, source.options, source.backend, source.device};
 }
 
+/// Declares the options of a viewer that listens for running programs. Call the result once they
+/// are parsed.
+std::function<ui::ViewerOptions()> listening_viewer(Flags& flags) {
+  const auto listening = std::make_shared<link::Options>();
+  auto& source = flags.source();
+  flags.option(
+      "--tev", "[PORT]", "Also take images from tev's clients, at 127.0.0.1; port 14158 by default",
+      [listening, &source](const std::string& text) {
+        const bool is_file = text.find_first_not_of("-0123456789") != std::string::npos;
+        if (is_file) source.files.emplace_back(text);  // as in `--tev photo.png`
+        listening->tev_port = text.empty() || is_file
+                                  ? link::default_tev_port
+                                  : static_cast<int>(to_integer(text, 1, 65535));
+      },
+      Flags::Times::value_optional);
+  flags.option(
+      "--live-memory", "MIB",
+      "The most that live arrays may take; 4096, or a quarter of this machine's memory",
+      [=](const std::string& text) { listening->memory = to_integer(text, 1, 1 << 30) << 20; });
+  return [listening, &source] {
+    ui::ViewerOptions options = viewer_options(source);
+    options.link = *listening;
+    return options;
+  };
+}
+
 }  // namespace
 
 Action view_command(Flags& flags) {
-  return [&source = flags.source()] {
-    ui::run_viewer(viewer_options(source));
+  return [options = listening_viewer(flags)] {
+    ui::run_viewer(options());
     return 0;
   };
 }
 
 Action serve_command(Flags& flags) {
   const auto port = std::make_shared<int>();
-  auto& source = flags.source();
+  const auto options = listening_viewer(flags);
   flags.option(
       "--port", "N", "The port to listen on, at 127.0.0.1; by default any that is free",
       [=](const std::string& text) { *port = static_cast<int>(to_integer(text, 0, 65535)); });
-  return [port, &source] {
-    serve::run_server(viewer_options(source), *port);
+  return [port, options] {
+    serve::run_server(options(), *port);
     return 0;
   };
 }

@@ -83,12 +83,11 @@ class Evaluation::Worker {
   }
 
   const Program& checked_program() {
-    std::string surroundings = request_.surroundings();
-    if (!result_.program || result_.program->text() != request_.text ||
-        checked_in_ != surroundings) {
+    std::string sources = request_.sources();
+    if (!result_.program || result_.program->text() != request_.text || checked_in_ != sources) {
       say("Checking");
       result_.program = Program(request_.text, request_.options);
-      checked_in_ = std::move(surroundings);
+      checked_in_ = std::move(sources);
     }
     return *result_.program;
   }
@@ -96,7 +95,7 @@ class Evaluation::Worker {
   /// Checking a script can take longer than running it. So when a slider has rewritten only its
   /// number, the last program runs with that, and the text is checked while the frame is drawn.
   bool show_before_checking() {
-    if (!result_.program || result_.error || checked_in_ != request_.surroundings()) return false;
+    if (!result_.program || result_.error || checked_in_ != request_.sources()) return false;
     Recipe recipe = recipe_for(*result_.program, request_.wishes);
     auto moved = moved_param(recipe.program, request_.text, request_.options);
     if (!moved || !lanes_.is_prepared(lanes_.main, recipe)) return false;
@@ -115,6 +114,7 @@ class Evaluation::Worker {
     lanes_.show(lanes_.main, result_.main);
     result_.recipe = recipe;
     result_.files = request_.files;
+    result_.frames = request_.frames;
     result_.engine = engine;
     result_.device_name = engine.device_name();
     result_.compile_ms = lanes_.main.statistics.compile_ms;
@@ -236,7 +236,7 @@ class Evaluation::Worker {
   std::stop_token stop_;
   Result result_;
   std::shared_ptr<const Reference> compared_with_;
-  std::string checked_in_;  // the surroundings of `result_.program`
+  std::string checked_in_;  // the sources of `result_.program`
   Lanes lanes_;
 };
 
@@ -270,7 +270,8 @@ void Evaluation::run(Screen& screen, const std::stop_token& stop) {
 void Evaluation::submit(Request request) {
   {
     const std::scoped_lock lock(mutex_);
-    if (!finishing_frame_ || !request.wishes.moving) in_hand_.request_stop();
+    const bool follows_on = request.only_frames || (finishing_frame_ && request.wishes.moving);
+    if (!follows_on) in_hand_.request_stop();
     waiting_ = std::move(request);
   }
   changed_.notify_all();

@@ -17,8 +17,8 @@ class Evaluation {
   Evaluation(Screen& screen, std::function<void()> wake);
   ~Evaluation();
 
-  /// Replaces a waiting request and cancels the one in hand, except that a frame of a movement is
-  /// finished: were each cancelled by the next, a slow script would show none.
+  /// Replaces a waiting request and cancels the one in hand, except that a frame of a movement or
+  /// of a live array is finished: were each cancelled by the next, a slow script would show none.
   void submit(Request request);
   /// The latest result, if it has changed.
   std::optional<Result> take();

@@ -6,7 +6,15 @@ ScriptOptions Inputs::supply(ScriptOptions options) {
   options.loader = [this](const std::filesystem::path& path, int page) {
     return files_.load(path, page);
   };
+  if (live_.is_on()) options.live = live_.source();
   return options;
+}
+
+Live::Change Inputs::take_frames(const std::vector<Input>* inputs) {
+  const Live::Change change = live_.take_change(inputs);
+  if (change == Live::Change::values) ++frames_;
+  if (change == Live::Change::kinds) touch();
+  return change;
 }
 
 bool Inputs::poll(const std::filesystem::path& script) {

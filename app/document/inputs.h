@@ -1,6 +1,7 @@
 // What a script reads from outside itself, and news of when that changes.
 #pragma once
 
+#include "app/document/live.h"
 #include "app/document/watched_files.h"
 
 namespace texelscope::document {
@@ -9,13 +10,20 @@ namespace texelscope::document {
 class Inputs {
  public:
   /// `wake` is called, from another thread, when `poll` has news.
-  explicit Inputs(std::function<void()> wake) : files_(std::move(wake)) {}
+  explicit Inputs(const std::function<void()>& wake) : files_(wake), live_(wake) {}
 
   /// `options`, made to read through this.
   ScriptOptions supply(ScriptOptions options);
-  /// Rises whenever an unchanged script might read something else.
+  /// Rises whenever an unchanged script might read something else, besides new values in a live
+  /// array.
   std::uint64_t revision() const { return revision_; }
   void touch() { ++revision_; }
+
+  Live& live() { return live_; }
+  /// Rises with those values.
+  std::uint64_t frames() const { return frames_; }
+  /// Makes the live arrays' changes count in the two, as Live::take_change finds them.
+  Live::Change take_frames(const std::vector<Input>* inputs);
 
   /// A script's file is watched with its inputs.
   void watch(const std::filesystem::path& script) { files_.watch(script); }
@@ -24,7 +32,8 @@ class Inputs {
 
  private:
   WatchedFiles files_;
-  std::uint64_t revision_ = 0;
+  Live live_;
+  std::uint64_t revision_ = 0, frames_ = 0;
 };
 
 }  // namespace texelscope::document

@@ -27,6 +27,24 @@ std::string identity_of(const Recipe& recipe, const Request& request) {
   return identity + '\n' + skeleton(recipe.program);
 }
 
+NamedTensors frames_in(const Program& program) {
+  NamedTensors frames;
+  for (const Input& input : program.inputs()) {
+    if (!input.live.empty()) frames.emplace_back(input.binding_name(), input.asset.tensor);
+  }
+  return frames;
+}
+
+/// `program` has the identity of the lane's own.
+void bind_frames(Lane& lane, const Program& program) {
+  const auto storage = [](const auto& frame) { return frame.second.storage(); };
+  NamedTensors frames = frames_in(program);
+  if (std::ranges::equal(frames, lane.frames, {}, storage, storage)) return;
+  lane.arguments.reset();
+  for (const auto& [name, tensor] : frames) lane.evaluator->set_input(name, tensor);
+  lane.frames = std::move(frames);
+}
+
 /// The part of `range` that lies in 0...size.
 Range within(Range range, std::int64_t size) {
   range.start = std::clamp<std::int64_t>(range.start, 0, size - 1);
@@ -71,10 +89,14 @@ void Lanes::compute(Lane& lane, const Engine& engine, const Recipe& recipe,
     say_("Compiling");
     // The old evaluator lives until the new one is made, which then shares its uploads.
     Evaluator evaluator = engine.prepare(recipe.program, {recipe.output}, stop_);
-    lane = {.identity = identity, .evaluator = std::move(evaluator), .built = ++clock_};
+    lane = {.identity = identity,
+            .evaluator = std::move(evaluator),
+            .built = ++clock_,
+            .frames = frames_in(recipe.program)};
     ++prepared;
-  } else if (lane.holds(recipe.arguments)) {
-    return;
+  } else {
+    bind_frames(lane, recipe.program);
+    if (lane.holds(recipe.arguments)) return;
   }
   say_("Evaluating");
   run(lane, recipe.arguments);

@@ -13,7 +13,7 @@ inline constexpr std::int64_t preview_pixels = 500'000;
 /// `view`, with its pixels further apart if computing and showing them would hold up a drag.
 Viewport thinned_for_dragging(Viewport view, double ms_per_pixel);
 
-/// One evaluator, kept for as long as only its arguments change.
+/// One evaluator, kept for as long as only its arguments and its live arrays' values change.
 struct Lane {
   std::string identity;
   std::optional<Evaluator> evaluator;
@@ -21,7 +21,8 @@ struct Lane {
   Tensor value;
   std::uint64_t built = 0, computed = 0, shown = 0;  // readings of one clock
   Slices slices{};
-  Statistics statistics{};  // as of the run that gave `value`
+  Statistics statistics{};   // as of the run that gave `value`
+  NamedTensors frames = {};  // of the live arrays, as the evaluator has them
 
   bool holds(const Arguments& wanted) const {
     return arguments && arguments->params == wanted.params && arguments->time == wanted.time;
@@ -36,7 +37,7 @@ class Lanes {
         std::function<void(std::string)> say)
       : screen_(screen), request_(request), stop_(stop), say_(std::move(say)) {}
 
-  /// Whether `recipe` differs from what `lane` last computed in its arguments at most.
+  /// Whether `recipe` differs from what `lane` last computed in its arguments and frames at most.
   bool is_prepared(const Lane& lane, const Recipe& recipe) const;
   void compute(Lane& lane, const Engine& engine, const Recipe& recipe);
   /// If the interpreter gave the value, waits for the kernels and times them. The bits stay.

@@ -37,4 +37,6 @@ std::string Request::surroundings() const {
   return fmt::format("{} {} {} {}", document, files, options.settings, options.folder.string());
 }
 
+std::string Request::sources() const { return fmt::format("{} {}", frames, surroundings()); }
+
 }  // namespace texelscope::document

@@ -96,9 +96,13 @@ struct Request {
   Wishes wishes;
   Viewport viewport;
   std::optional<Line> line;  // to read, from a value that is `coarse`
+  std::uint64_t frames = 0;  // rises when a live array has new values
+  bool only_frames = false;  // nothing but the live arrays has changed since the last request
 
   /// All that decides what the text means, as a key.
   std::string surroundings() const;
+  /// The same, with which frames it reads.
+  std::string sources() const;
 };
 
 /// A value, ready to draw.
@@ -123,8 +127,8 @@ struct Shown {
 };
 
 struct Result {
-  std::uint64_t document = 0, files = 0;  // as in the request
-  std::uint64_t answered = 0;             // the last request whose picture, or error, is here
+  std::uint64_t document = 0, files = 0, frames = 0;  // as in the request
+  std::uint64_t answered = 0;  // the last request whose picture, or error, is here
 
   /// The last text that passed the checker.
   std::optional<Program> program;

@@ -13,10 +13,10 @@ bool Results::must_ask() const {
          wishes_ != asked_.wishes;
 }
 
-bool Results::up_to_date() const { return !must_ask() && latest_.answered == asked_.id; }
+bool Results::up_to_date() const { return !must_ask() && latest_.answered >= last_change_; }
 
 bool Results::idle() const {
-  return up_to_date() && (!line_ || line_ == asked_.line) && activity().empty();
+  return up_to_date() && answered() && (!line_ || line_ == asked_.line) && activity().empty();
 }
 
 void Results::restart(std::uint64_t opened) {
@@ -37,15 +37,27 @@ void Results::set_viewport(const Viewport& viewport) {
   }
 }
 
+/// Whether they call for a request.
+bool Results::take_frames() {
+  const bool good = answered() && latest_.program && !latest_.error;
+  const Live::Change change = inputs_.take_frames(good ? &latest_.program->inputs() : nullptr);
+  return change == Live::Change::kinds || (change == Live::Change::values && good);
+}
+
 void Results::ask() {
   outdated_ |= line_ && line_ != asked_.line && activity().empty();
-  if (!must_ask()) return;
-  answer_is_near_ =
-      wishes_.moving && !document_.typing() && latest_.answered == asked_.id && latest_.run_ms < 1;
+  // Frames wait for the last answer, so that however fast they come, each one asked for is shown.
+  const bool changed = must_ask();
+  const bool new_frames = (changed || answered()) && take_frames();
+  if (!changed && !new_frames) return;
+  const bool stepping = !changed || (wishes_.moving && !document_.typing());
+  answer_is_near_ = stepping && answered() && latest_.run_ms < 1;
   asked_ = {asked_.id + 1, document_.revision(), inputs_.revision(), wishes_, line_};
+  if (changed) last_change_ = asked_.id;
   outdated_ = false;
   evaluation_.submit({asked_.id, opened_, asked_.inputs, document_.text(),
-                      inputs_.supply(document_.options()), wishes_, viewport_, line_});
+                      inputs_.supply(document_.options()), wishes_, viewport_, line_,
+                      inputs_.frames(), !changed});
 }
 
 void Results::poll() {

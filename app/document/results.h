@@ -14,7 +14,8 @@ class Results {
           std::function<void()> wake);
 
   const Result& latest() const { return latest_; }
-  /// Whether that answers the text, the inputs and the wishes as they are now.
+  /// Whether that answers the text, the inputs and the wishes as they are now. A newer frame of a
+  /// live array may be on its way.
   bool up_to_date() const;
   /// Whether it also has nothing left to ask, and nothing is being evaluated.
   bool idle() const;
@@ -31,9 +32,9 @@ class Results {
   void ask();
   /// Takes an answer, if there is a new one.
   void poll();
-  /// The same, but during a movement whose steps are running in under a millisecond it allows up to
-  /// two: a picture that missed its frame would trail its slider by a whole refresh of the display.
-  /// Nothing else is ever waited for.
+  /// The same, but during a movement or a stream of frames whose steps are running in under a
+  /// millisecond it allows up to two: a picture that missed its frame would trail its slider by a
+  /// whole refresh of the display. Nothing else is ever waited for.
   void catch_answer();
 
  private:
@@ -43,6 +44,8 @@ class Results {
     std::optional<Line> line;
   };
   bool must_ask() const;
+  bool answered() const { return latest_.answered == asked_.id; }
+  bool take_frames();
 
   const Document& document_;
   Inputs& inputs_;
@@ -51,7 +54,8 @@ class Results {
   Viewport viewport_;
   std::optional<Line> line_;
   Asked asked_;
-  bool outdated_ = false;  // by something that `asked_` does not hold
+  std::uint64_t last_change_ = 0;  // the last request that was not only for frames
+  bool outdated_ = false;          // by something that `asked_` does not hold
   bool answer_is_near_ = false;
   Result latest_;
   Evaluation evaluation_;

@@ -72,26 +72,13 @@ std::string with_first(std::string text, const std::optional<Call>& call, std::s
                                        : std::move(text);
 }
 
-/// The file's stem if it makes a good name that nothing else has, else img, img2, img3...
-std::string free_name(std::string_view text, const fs::path& file) {
-  const std::vector<Token> tokens = language::tokenize(text);
-  const auto usable = [&](const std::string& name) {
-    const std::vector<Token> own = language::tokenize(name);
-    return own.front().kind == TokenKind::name && own.front().text == name && name.size() <= 16 &&
-           name != "out" && !std::ranges::contains(tokens, name, &Token::text) &&
-           !std::ranges::contains(language::builtin_help(), name, &language::Help::name);
-  };
-  std::string name = file.stem().string();
-  for (int n = 1; !usable(name); ++n) name = n == 1 ? "img" : fmt::format("img{}", n);
-  return name;
-}
-
 }  // namespace
 
 std::vector<Texture> textures_of(const Program& program) {
   std::vector<Texture> textures;
   for (const Input& input : program.inputs()) {
-    textures.push_back({.name = input.name.empty() ? input.path.filename().string() : input.name,
+    const std::string source = input.live.empty() ? input.path.filename().string() : input.live;
+    textures.push_back({.name = input.name.empty() ? source : input.name,
                         .input = static_cast<int>(textures.size()),
                         .sampler = input.sampler});
   }
@@ -125,7 +112,7 @@ std::string with_option(std::string text, const Program& program, const Texture&
   if (!texture.samples.empty() && spells_it(texture.samples.front())) {
     set(program.samples()[texture.samples.front()].call, "sample");
   } else if (load) {
-    set(*load, "load");
+    for (const char* function : {"load", "live"}) set(*load, function);  // only one is there
   } else {
     for (const int sample : texture.samples) {
       if (!spells_it(sample)) set(program.samples()[sample].call, "sample");
@@ -155,15 +142,33 @@ std::string with_file(std::string text, const Program& program, int input, const
   return with_first(std::move(text), call, path_literal(file, folder));
 }
 
+std::string free_name(std::string_view text, std::string name) {
+  const std::vector<Token> tokens = language::tokenize(text);
+  const auto usable = [&](const std::string& word) {
+    const std::vector<Token> own = language::tokenize(word);
+    return own.front().kind == TokenKind::name && own.front().text == word && word.size() <= 16 &&
+           word != "out" && !std::ranges::contains(tokens, word, &Token::text) &&
+           !std::ranges::contains(language::builtin_help(), word, &language::Help::name);
+  };
+  for (int n = 1; !usable(name); ++n) name = n == 1 ? "img" : fmt::format("img{}", n);
+  return name;
+}
+
 std::string with_new_input(const std::string& text, const fs::path& file, const fs::path& folder) {
-  const std::string line =
-      fmt::format("{} = load({})\n", free_name(text, file), path_literal(file, folder));
+  return with_input_line(text, fmt::format("{} = load({})\n", free_name(text, file.stem().string()),
+                                           path_literal(file, folder)));
+}
+
+std::string with_input_line(const std::string& text, const std::string& line) {
+  std::vector<Call> calls = calls_of(text, "load", "path");
+  std::ranges::copy(calls_of(text, "live", "name"), std::back_inserter(calls));
   std::size_t at = 0;
-  for (const Call& call : calls_of(text, "load", "path")) {
+  for (const Call& call : calls) {
     const std::size_t start = text.rfind('\n', call.whole.begin) + 1;
     const std::size_t end = text.find('\n', call.whole.end);
     // Not inside a block, and not after the last line, which may be the result.
-    if (text[start] != ' ' && text[start] != '\t' && end < text.size() - 1) at = end + 1;
+    if (text[start] != ' ' && text[start] != '\t' && end < text.size() - 1)
+      at = std::max(at, end + 1);
   }
   return text.substr(0, at) + line + text.substr(at);
 }

@@ -32,7 +32,11 @@ std::string with_param(std::string text, const Program& program, int param,
 /// Makes an input's `load` read `file`.
 std::string with_file(std::string text, const Program& program, int input,
                       const std::filesystem::path& file, const std::filesystem::path& folder);
-/// Adds `name = load(file)` after the script's other loads, under a name that is free.
+/// `name` if it makes a good one that nothing else has, else img, img2, img3...
+std::string free_name(std::string_view text, std::string name);
+/// Adds a whole line after the script's other inputs.
+std::string with_input_line(const std::string& text, const std::string& line);
+/// Adds `name = load(file)` there, under a name that is free.
 std::string with_new_input(const std::string& text, const std::filesystem::path& file,
                            const std::filesystem::path& folder);
 

@@ -28,6 +28,11 @@ void Session::poll() {
   jobs_.poll();
   // Our own write is known for ours only once it has ended.
   if (!writes_.saving() && inputs_.poll(document_.path())) reload_script();
+  // Passing news does not replace an error that the user has yet to dismiss.
+  if (const auto remark = inputs_.live().poll();
+      remark && (remark->is_error || !notice || !notice->is_error)) {
+    notice = {remark->text, remark->is_error};
+  }
   results_.poll();
 }
 

@@ -161,7 +161,7 @@ Completions completions(std::string_view text, std::size_t at) {
     }
   }
   if (const Help* call = enclosing_call(text, at);
-      call && (call->name == "sample" || call->name == "load")) {
+      call && (call->name == "sample" || call->name == "load" || call->name == "live")) {
     for (const char* option :
          {"address=", "filter=", "border=", "coords=", "like=", "antialias="}) {
       offer({option, {}, {}});

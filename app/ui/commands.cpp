@@ -30,6 +30,8 @@ void resize_interface(Context& context) {
 
 void redo(Context& context) { context.session.document().redo(); }
 
+document::Live& live(Context& context) { return context.session.inputs().live(); }
+
 bool runs_on(Context& context, Device device) {
   return context.session.result().engine && context.session.result().engine->device() == device;
 }
@@ -109,6 +111,9 @@ constexpr Command commands[] = {
     {"Run", "Play or pause time", "Space", ImGuiKey_Space, [](C c) { c.playing = !c.playing; },
      nullptr,
      [](C c) { return c.session.result().program && c.session.result().program->uses_time(); }},
+    {"Run", "Pause the live arrays", "P", ImGuiKey_P,
+     [](C c) { live(c).set_paused(!live(c).paused()); }, [](C c) { return live(c).paused(); },
+     [](C c) { return live(c).paused() || !live(c).frames().empty(); }},
     {"Run", "Pin the result to compare with", "Ctrl+P", ctrl | ImGuiKey_P,
      [](C c) {
        c.session.pin();

@@ -15,8 +15,6 @@ namespace fs = std::filesystem;
 
 class Question : public Dialog {
  public:
-  /// Enter gives the first answer.
-  using Answers = std::vector<std::pair<std::string, Action>>;
   Question(std::string title, std::string text, Answers answers)
       : title_(std::move(title)), text_(std::move(text)), answers_(std::move(answers)) {}
 
@@ -158,6 +156,11 @@ class Help : public Dialog {
 
 }  // namespace
 
+void ask(Context& context, std::string title, std::string text, Answers answers) {
+  context.next_dialog =
+      std::make_shared<Question>(std::move(title), std::move(text), std::move(answers));
+}
+
 void leave_document(Context& context, Action then) {
   if (context.session.writes().saving()) {
     return context.session.writes().after_saving(
@@ -166,9 +169,9 @@ void leave_document(Context& context, Action then) {
   const document::Document& document = context.session.document();
   if (!document.unsaved()) return then(context);
   const auto save = [then](Context& c) { save_script(c, false, then); };
-  context.next_dialog = std::make_shared<Question>(
-      "Save your edits?", fmt::format("{} has edits that are not saved.", document.title()),
-      Question::Answers{{"Save", save}, {"Discard", std::move(then)}});
+  ask(context, "Save your edits?",
+      fmt::format("{} has edits that are not saved.", document.title()),
+      {{"Save", save}, {"Discard", std::move(then)}});
 }
 
 void quit(Context& context) {
@@ -190,10 +193,10 @@ void drop_files(Context& context, std::vector<fs::path> files) {
   if (untouched || std::ranges::any_of(files, document::is_script)) {
     return open_files(context, std::move(files));
   }
-  Question::Answers answers;
+  Answers answers;
   if (const auto& program = context.session.result().program; program && files.size() == 1) {
     for (const document::Texture& texture : document::textures_of(*program)) {
-      if (texture.input < 0) continue;
+      if (texture.input < 0 || !program->inputs()[texture.input].live.empty()) continue;
       answers.emplace_back("Replace " + texture.name, [input = texture.input, files](Context& c) {
         c.session.replace_input(input, files.front());
       });
@@ -203,7 +206,7 @@ void drop_files(Context& context, std::vector<fs::path> files) {
     for (const fs::path& file : files) c.session.add_input(file);
   });
   answers.emplace_back("Open on its own", [files](Context& c) { open_files(c, files); });
-  context.next_dialog = std::make_shared<Question>(
+  ask(context,
       files.size() == 1 ? files.front().filename().string() : fmt::format("{} files", files.size()),
       fmt::format("Use it in {}, or start a new script?", document.title()), std::move(answers));
 }

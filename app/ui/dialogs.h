@@ -11,6 +11,10 @@ namespace texelscope::ui {
 using Action = std::function<void(Context&)>;
 using FileAction = std::function<void(Context&, const std::filesystem::path&)>;
 
+/// Enter gives the first answer, and there is always Cancel.
+using Answers = std::vector<std::pair<std::string, Action>>;
+void ask(Context& context, std::string title, std::string text, Answers answers);
+
 void choose_file(Context& context, std::string title, FileAction then);
 /// For a file to write, suggesting `name`. It asks before replacing one.
 void choose_new_file(Context& context, std::string title, const std::filesystem::path& name,

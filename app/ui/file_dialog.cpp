@@ -9,6 +9,7 @@
 
 #include "app/paths.h"
 #include "app/ui/dialogs.h"
+#include "app/ui/live.h"
 #include "engine/core/file_set.h"
 
 namespace texelscope::ui {
@@ -284,9 +285,12 @@ void choose_new_file(Context& context, std::string title, const fs::path& name, 
 }
 
 void save_script(Context& context, bool as, Action then) {
-  const auto write = [then = std::move(then)](Context& c, const fs::path& file) {
+  const auto write_text = [then = std::move(then)](Context& c, const fs::path& file) {
     c.session.writes().save(file);
     if (then) leave_document(c, then);
+  };
+  const auto write = [write_text](Context& c, const fs::path& file) {
+    offer_live_files(c, fs::absolute(file).lexically_normal(), write_text);
   };
   const fs::path path = context.session.writes().path();
   if (!as && !path.empty()) return write(context, path);

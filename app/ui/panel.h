@@ -46,6 +46,7 @@ struct Context {
   bool wants_summaries = false;
 
   std::filesystem::path last_folder = {};  // of the last file that was chosen in a dialog
+  std::filesystem::path saved_live = {};   // the script whose live inputs the user chose to keep so
   bool playing = false;
   bool editor_focused = false;
   bool quitting = false;
@@ -77,6 +78,7 @@ class Panel {
 
 // Down the side.
 std::unique_ptr<Panel> make_editor();
+std::unique_ptr<Panel> make_live(bool first_is_spare);  // see document::LiveGuide
 std::unique_ptr<Panel> make_params();
 std::unique_ptr<Panel> make_textures();
 

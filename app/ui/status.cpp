@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "app/ui/dialogs.h"
+#include "app/ui/live.h"
 
 namespace texelscope::ui {
 namespace {
@@ -103,6 +104,7 @@ void draw_status_bar(Context& context, Canvas& canvas, double waiting) {
                        "Planning, compiling and loading the kernels");
     facts.emplace_back("evaluate " + milliseconds(result.run_ms), "The last run");
   }
+  if (auto fact = live_fact(context)) facts.push_back(std::move(*fact));
 
   // Quick work shows nothing, so that the bar does not flicker while the user types.
   if (const auto progress = session.progress();

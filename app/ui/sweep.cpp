@@ -82,8 +82,11 @@ class SweepPanel : public Panel {
     std::string key = fmt::format("{} {} {} {} {} {} {}", result.document, result.files, param,
                                   *recipe.output.variable, recipe.arguments.params,
                                   recipe.arguments.time, document::skeleton(recipe.program));
-    if (key == key_ || context.session.wishes.moving) return;
+    // Were each live frame to cancel the last one's sweep, none would finish.
+    const bool stale = result.frames != frames_ && !context.session.jobs().running("sweep");
+    if ((key == key_ && !stale) || context.session.wishes.moving) return;
     key_ = std::move(key);
+    frames_ = result.frames;
     context.session.jobs().start(
         "sweep", "Sweeping",
         [this, recipe, param, engine = *result.engine](document::Job& job) -> document::Finish {
@@ -128,6 +131,7 @@ class SweepPanel : public Panel {
 
   std::string scalar_, param_, key_, problem_;
   document::Sweep sweep_;
+  std::uint64_t frames_ = 0;
   double now_ = 0;
 };
 

@@ -68,7 +68,7 @@ class Textures : public Panel {
     decltype(thumbnails_) kept;
     for (const Input& input : program.inputs()) {
       const Tensor& tensor = input.asset.tensor;
-      if (tensor.device() != Device::cpu) continue;
+      if (tensor.device() != Device::cpu || !input.live.empty()) continue;
       Thumbnail& thumbnail = kept[tensor.storage()];
       if (!thumbnail) thumbnail = thumbnails_[tensor.storage()];
       if (!thumbnail) {
@@ -80,10 +80,11 @@ class Textures : public Panel {
   }
 
   void draw_title(Context& context, const Program& program, const Texture& texture) {
-    if (texture.input < 0) {
+    // A live array is described in its own panel.
+    if (texture.input < 0 || !program.inputs()[texture.input].live.empty()) {
       label(elide(texture.name, px(240), Font::code), colour::text, Font::code);
       ImGui::SameLine();
-      label("computed", colour::dim);
+      label(texture.input < 0 ? "computed" : "live", colour::dim);
       return;
     }
     const Input& input = program.inputs()[texture.input];

@@ -48,10 +48,12 @@ void View::follow(const Result& result, bool steady) {
   guessed_srgb_ = grey_alpha_ = false;
   if (!inputs.empty() && inputs.front().asset.tensor.layout() == "HWC") {
     const Tensor& first = inputs.front().asset.tensor;
-    const std::string extension = inputs.front().path.extension().string();
-    guessed_srgb_ =
-        shown.channels == first.shape().back() && is_float(shown.dtype) &&
-        (!strcasecmp(extension.c_str(), ".exr") || !strcasecmp(extension.c_str(), ".hdr"));
+    const Input& input = inputs.front();
+    const std::string extension =
+        (input.live.empty() ? input.path : std::filesystem::path(input.live)).extension().string();
+    guessed_srgb_ = shown.channels == first.shape().back() && is_float(shown.dtype) &&
+                    (linear_light || !strcasecmp(extension.c_str(), ".exr") ||
+                     !strcasecmp(extension.c_str(), ".hdr"));
     grey_alpha_ = first.shape().back() == 2;
   }
   if (steady && shown.summary_current) {

@@ -36,6 +36,7 @@ struct View {
   // These follow the data until the user chooses.
   std::optional<bool> auto_range, srgb;
   std::optional<Form> form;
+  bool linear_light = false;  // the first input is known to be, though no file's name says so
 
   Comparison comparison = Comparison::wipe;
   float wipe = 0.5F;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/link/options.h"
 #include "engine/runtime/engine.h"
 
 namespace texelscope::ui {
@@ -16,7 +17,8 @@ struct ViewerOptions {
   std::optional<std::string> text = {};  // a script that has no file
   ScriptOptions script = {};             // its `folder` counts only with `text`
   BackendKind backend = BackendKind::automatic;
-  std::optional<int> device = {};  // for CUDA; by default the one that Vulkan draws on
+  std::optional<int> device = {};          // for CUDA; by default the one that Vulkan draws on
+  std::optional<link::Options> link = {};  // with these, it listens for running programs
 };
 
 /// Returns when the window closes. Throws Error where there is no display or no Vulkan device.

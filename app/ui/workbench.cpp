@@ -125,12 +125,18 @@ Workbench::Workbench(const rendering::Gpu& gpu, const ViewerOptions& options,
       session_(*screen_, setup.wake, setup.state_folder),
       context_{session_, renderer_},
       editor_(make_editor()) {
+  controls_.push_back(make_live(!options.text && options.files.empty()));
   for (const auto make : {make_params, make_textures}) controls_.push_back(make());
   for (const auto make :
        {make_inspect, make_explain, make_compare, make_match, make_sweep, make_code})
     tabs_.push_back(make());
 
   session_.wishes.backend = options.backend;
+  if (options.link) {
+    std::function<int()> gpu_in_use;
+    if (options.backend != BackendKind::cpu) gpu_in_use = [this] { return screen_->cuda_device(); };
+    session_.inputs().live().listen(*options.link, std::move(gpu_in_use));
+  }
   if (options.text) {
     session_.open(document::Document(*options.text, {}, options.script));
   } else if (options.files.empty()) {
@@ -163,7 +169,10 @@ void Workbench::update() {
   rewind_modifiers();
   ImGui::GetCurrentContext()->DimBgRatio = 1;  // a fade would need frames that nothing else wants
   context_.moving = context_.wants_summaries = false;
-  if (!session_.progress()) waiting_since_ = ImGui::GetTime();
+  // A stream of live frames is not something that the user waits for.
+  const std::uint64_t answered = std::exchange(answered_, session_.result().answered);
+  if (!session_.progress() || (answered != answered_ && session_.jobs().progress().empty()))
+    waiting_since_ = ImGui::GetTime();
   const ImGuiIO& io = ImGui::GetIO();
   if (ImGui::IsMouseClicked(0)) session_.document().end_group();
   const bool acted =

@@ -69,6 +69,7 @@ class Workbench {
   int dialog_count_ = 0;
   float tab_height_ = 0;  // at a scale of 1
   double waiting_since_ = 0;
+  std::uint64_t answered_ = 0;  // as of the last frame
   std::vector<std::filesystem::path> dropped_;
   bool asked_to_close_ = false;
 };

@@ -188,7 +188,7 @@ class Launcher {
         if (!source || !buffers_[i].empty()) continue;
         const bool same = source->constant
                               ? source->constant->storage() == input.asset.tensor.storage()
-                              : input.path.empty() && source->name == input.name;
+                              : input.path.empty() && source->name == input.binding_name();
         if (!same) continue;
         expose(i, input.name.empty() ? "input" : input.name,
                input.path.empty() ? "an input" : "as stored in " + input.path.filename().string());

@@ -1,8 +1,6 @@
 // A few pixels of a variant cost next to nothing once its whole-array work is looked up.
 #include "engine/inspect/trial.h"
 
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <cstring>
 #include <memory>
@@ -49,6 +47,24 @@ std::size_t content_hash(const graph::Graph& graph, NodeId id,
   return hash;
 }
 
+// Each array is copied from a GPU once, and not for every variant.
+LiveSource on_the_host(LiveSource source) {
+  struct Arrays {
+    std::mutex mutex;
+    std::map<std::string, LiveArray> by_name;
+  };
+  return
+      [source = std::move(source), arrays = std::make_shared<Arrays>()](const std::string& name) {
+        const std::scoped_lock lock(arrays->mutex);
+        if (!arrays->by_name.contains(name)) {
+          LiveArray array = source(name);
+          array.asset.tensor = array.asset.tensor.to_host();
+          arrays->by_name.emplace(name, std::move(array));
+        }
+        return arrays->by_name.at(name);
+      };
+}
+
 }  // namespace
 
 Loader remembering(Loader loader) {
@@ -69,6 +85,7 @@ Loader remembering(Loader loader) {
 Trials::Trials(ScriptOptions options, std::stop_token stop)
     : options_(std::move(options)), stop_(std::move(stop)) {
   options_.loader = remembering(std::move(options_.loader));
+  if (options_.live) options_.live = on_the_host(std::move(options_.live));
   // Once, and not for every variant: the caller's tensors may be strided, or on a GPU.
   for (auto& [name, tensor] : options_.tensors) tensor = tensor.to_host();
 }
@@ -92,9 +109,7 @@ NodeId Trials::with_kept_arrays(const Program& program, graph::Graph& graph, Nod
         kept_.clear();
         kept_bytes_ = 0;
       }
-      // Unisolated, this thread could take up another trial while it waits, and need its own lock.
-      const Tensor array =
-          tbb::this_task_arena::isolate([&] { return evaluate(program, graph, replaced[id]); });
+      const Tensor array = evaluate(program, graph, replaced[id]);
       kept_bytes_ += kept_.emplace(hashes[id], array).first->second.bytes();
     }
     return graph.table(kept_.at(hashes[id]));

@@ -22,6 +22,10 @@ const Statement* first_assignment(const std::vector<Statement>& statements, std:
   return found == statements.end() ? nullptr : &*found;
 }
 
+bool reads_input(const Expression& expression) {
+  return calls(expression, "load") || calls(expression, "live");
+}
+
 // One attempt, with one idea of the canvas's size.
 class Pass {
  public:
@@ -85,7 +89,7 @@ class Pass {
     for (const auto& name : names) {
       const Statement* assignment = first_assignment(script_, name);
       if (mentioned_.contains(name) != mentioned || interpreter_.globals.contains(name)) continue;
-      if (assignment && calls(assignment->expressions.back(), "load")) continue;
+      if (assignment && reads_input(assignment->expressions.back())) continue;
       interpreter_.globals[name] = given_input(context_, name);
       if (!mentioned)
         context_.out.warnings.push_back(
@@ -122,7 +126,7 @@ class Pass {
             !statement.body.empty())
           continue;
         if (calls(statement.expressions.back(), "size") ||
-            calls(statement.expressions.back(), "load")) {
+            reads_input(statement.expressions.back())) {
           ahead.run(std::span(&statement, 1));
         }
       }

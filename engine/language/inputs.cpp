@@ -1,4 +1,4 @@
-// `load`, `param`, `size` and the canvas's names.
+// `load`, `live`, `param`, `size` and the canvas's names.
 #include "engine/language/inputs.h"
 
 #include <fmt/format.h>
@@ -9,6 +9,8 @@
 
 #include "engine/language/builtins.h"
 #include "engine/language/elementwise.h"
+#include "engine/language/interpreter.h"
+#include "engine/language/parser.h"
 #include "engine/language/sample_options.h"
 
 namespace texelscope::language {
@@ -48,14 +50,16 @@ NodeId from_bfloat16(graph::Graph& graph, NodeId halves, const std::string& name
 }
 
 Array add_input(Context& context, Input input, const Layout& layout, bool normalize,
-                SamplerValues defaults) {
+                SamplerValues defaults, bool bfloat16 = false) {
   auto& graph = context.graph;
   const Tensor tensor = input.asset.tensor;
   const bool given = input.path.empty();
-  Array array{given ? graph.input(input.name, tensor.shape(), tensor.dtype()) : graph.table(tensor),
+  Array array{given ? graph.input(input.binding_name(), tensor.shape(), tensor.dtype())
+                    : graph.table(tensor),
               false, layout};
   if (!input.name.empty()) graph.name(array.node, input.name);
-  if (given && std::ranges::contains(context.options.bfloat16, input.name)) {
+  const bool from_caller = given && input.live.empty();
+  if (bfloat16 || (from_caller && std::ranges::contains(context.options.bfloat16, input.name))) {
     array.node = from_bfloat16(graph, array.node, input.name);
   } else if (normalize && (tensor.dtype() == DType::uint8 || tensor.dtype() == DType::uint16)) {
     array.node = graph.map(tensor.dtype() == DType::uint8 ? Op::unorm8 : Op::unorm16,
@@ -64,7 +68,8 @@ Array add_input(Context& context, Input input, const Layout& layout, bool normal
   input.sampler = describe_sampler(context, merge_options(context, defaults, {}));
   auto& inputs = context.out.inputs;
   const auto same = std::ranges::find_if(inputs, [&](const Input& other) {
-    return input.call && other.call == input.call && other.path == input.path;
+    return input.call && other.call == input.call && other.path == input.path &&
+           other.live == input.live;
   });
   array.input = static_cast<int>(same - inputs.begin());
   if (same == inputs.end()) {
@@ -76,15 +81,10 @@ Array add_input(Context& context, Input input, const Layout& layout, bool normal
   return array;
 }
 
-Value load(const Call& call) {
+// With the options that `load` and `live` share.
+Array add_called_input(const Call& call, Input input, const SamplerValues& defaults = {},
+                       bool bfloat16 = false) {
   Context& context = call.context;
-  const auto page = call.integer("page");
-  if (page < 0 || page > 1 << 30) throw Error("pages count from 0", {}, call.argument("page").span);
-  Input input = call.at("path", [&](const Value& value) {
-    return read_input(context, std::exchange(context.target, {}),
-                      context.options.folder / context.string(value, "a path"),
-                      static_cast<int>(page));
-  });
   input.call = call.span;
   const Tensor& tensor = input.asset.tensor;
   const Layout layout =
@@ -95,12 +95,50 @@ Value load(const Call& call) {
   const bool normalize = call.has("normalize") ? call.flag("normalize") : input.asset.normalize;
   if (normalize && call.has("normalize") && !is_float(tensor.dtype()) &&
       tensor.dtype() != DType::uint8 && tensor.dtype() != DType::uint16) {
-    throw Error(fmt::format("normalize=True scales uint8 and uint16, and this file holds {}",
+    throw Error(fmt::format("normalize=True scales uint8 and uint16, and this input holds {}",
                             name_of(tensor.dtype())),
                 "leave it out, and divide by the range that you want",
                 call.argument("normalize").span);
   }
-  return add_input(context, std::move(input), layout, normalize, written_options(call));
+  SamplerValues sampler = written_options(call);
+  sampler.insert(defaults.begin(), defaults.end());
+  return add_input(context, std::move(input), layout, normalize, std::move(sampler), bfloat16);
+}
+
+Value load(const Call& call) {
+  Context& context = call.context;
+  const auto page = call.integer("page");
+  if (page < 0 || page > 1 << 30) throw Error("pages count from 0", {}, call.argument("page").span);
+  Input input = call.at("path", [&](const Value& value) {
+    return read_input(context, std::exchange(context.target, {}),
+                      context.options.folder / context.string(value, "a path"),
+                      static_cast<int>(page));
+  });
+  return add_called_input(call, std::move(input));
+}
+
+Value live(const Call& call) {
+  Context& context = call.context;
+  const std::string variable = std::exchange(context.target, {});
+  if (is_given(context.options, variable))
+    return add_called_input(call, read_input(context, variable, {}, 0));
+  const std::string& name = call["name"].text;
+  const LiveArray array = call.at("name", [&](const Value& value) {
+    if (context.string(value, "a live array's name").empty())
+      throw Error("a live array's name cannot be empty");
+    if (!context.options.live) {
+      throw Error("only the viewer and the `texelscope` commands can read a live array",
+                  "pass the array itself as an input");
+    }
+    return context.options.live(name);
+  });
+  SamplerValues sampler;
+  for (const auto& [option, text] : array.sampler) {
+    sampler[option] = Interpreter(context, {}).evaluate_foreign(parse_expression(text));
+    check_option(context, option, sampler[option]);
+  }
+  return add_called_input(call, {.name = variable, .asset = array.asset, .live = name}, sampler,
+                          array.bfloat16);
 }
 
 Value param(const Call& call) {
@@ -238,6 +276,8 @@ void add_inputs(Builtins& table) {
       table.end(),
       {{fmt::format("load(path, normalize=None, layout=None, page=0, {})", sampler_parameters()),
         "Reads an image, an array or a table. Sampler options become its defaults.", load},
+       {fmt::format("live(name, normalize=None, layout=None, {})", sampler_parameters()),
+        "The latest array that a running program has shown under this name.", live},
        {"param(value, low=None, high=None)",
         "A slider, or a colour for a tuple. Changing it never recompiles.", param},
        {"size(w, h=None)", "Sets the canvas's size. With one array, counts its elements.", size}});

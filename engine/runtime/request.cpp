@@ -51,8 +51,9 @@ Request make_request(const Program& program, const std::vector<Output>& outputs)
 NamedTensors given_tensors(const Program& program) {
   NamedTensors tensors;
   for (const Input& input : program.inputs()) {
-    const bool known = std::ranges::contains(tensors, input.name, &NamedTensors::value_type::first);
-    if (input.path.empty() && !known) tensors.emplace_back(input.name, input.asset.tensor);
+    const std::string name = input.binding_name();
+    const bool known = std::ranges::contains(tensors, name, &NamedTensors::value_type::first);
+    if (input.path.empty() && !known) tensors.emplace_back(name, input.asset.tensor);
   }
   return tensors;
 }

@@ -1,0 +1,14 @@
+// What the interface says and asks about live arrays, besides their panel.
+#pragma once
+
+#include "app/ui/dialogs.h"
+
+namespace texelscope::ui {
+
+/// For the status bar: a few words, and their explanation.
+std::optional<std::pair<std::string, std::string>> live_fact(Context& context);
+
+/// Before the script is written to `file`: if it has live inputs, offers to save them beside it.
+void offer_live_files(Context& context, const std::filesystem::path& file, const FileAction& write);
+
+}  // namespace texelscope::ui
