@@ -7,6 +7,7 @@
 #include "engine/core/diagnostic.h"
 #include "engine/cuda/nvrtc.h"
 #include "python/script.h"
+#include "python/show.h"
 #include "python/streams.h"
 
 NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
@@ -36,4 +37,5 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   python::bind_arrays(module);
   python::bind_streams(module);
   python::bind_script(module);
+  python::bind_show(module);
 }

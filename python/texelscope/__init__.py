@@ -5,6 +5,7 @@
     out = ts.sample(img, px, py, address="mirror", like="cuda")
     out = ts.evaluate("sample(img, x * k, y * k)", img=img, k=0.5)
     print(ts.match("sample(img, px, py)", reference=theirs, img=img, px=px, py=py))
+    ts.show(out, "warped")  # in the viewer, while the program runs
 
 Arrays of NumPy, PyTorch, CuPy, JAX or any library with DLPack go in with no copy, on the CPU or a
 CUDA device. Scripts have Python's syntax and NumPy's meaning. Faults raise `Error`.
@@ -16,8 +17,20 @@ from . import _native
 from ._native import Error
 from ._reports import Report, emit, explain, match
 from ._script import Script, evaluate, sample
+from ._show import flush, show
 
-__all__ = ["Error", "Report", "Script", "emit", "evaluate", "explain", "match", "sample"]
+__all__ = [
+    "Error",
+    "Report",
+    "Script",
+    "emit",
+    "evaluate",
+    "explain",
+    "flush",
+    "match",
+    "sample",
+    "show",
+]
 __version__: str = _native.version
 
 # Where NVIDIA's wheels put it, for CUDA 13 and for CUDA 12.
