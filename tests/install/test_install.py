@@ -53,6 +53,16 @@ class Installed(unittest.TestCase):
         self.assertEqual(Path(program), self.prefix / "bin/texelscope")
         self.assertTrue(Path(entry["Desktop Entry"]["Icon"]).is_file())
 
+    def test_the_links_header_builds_alone_with_nothing_to_link(self):
+        alone = self.folder / "alone/texelscope"
+        alone.mkdir(parents=True)
+        (alone / "show.h").write_bytes((self.prefix / "include/texelscope/show.h").read_bytes())
+        source = Path(__file__).parents[1] / "link/senders/host.cpp"
+        strict = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fno-exceptions"]
+        run(os.environ["CXX"], *strict, "-I", alone.parent, source, "-o", alone / "sender")
+        socket = {"TEXELSCOPE_SOCKET": str(alone / "link")}
+        self.assertEqual(run(alone / "sender", "kinds", env=self.bare | socket).stderr, "")
+
     def test_the_example_builds_with_find_package(self):
         build = self.folder / "example"
         source = self.prefix / "share/doc/texelscope/example"

@@ -22,7 +22,10 @@ class ServedTest(unittest.IsolatedAsyncioTestCase):
         # A browser's helpers may still be writing their profile as they end.
         scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.folder = Path(self.enterContext(scratch))
-        self.environment = os.environ | {"XDG_STATE_HOME": str(self.folder / "state")}
+        self.environment = os.environ | {
+            "XDG_STATE_HOME": str(self.folder / "state"),
+            "TEXELSCOPE_SOCKET": str(self.folder / "link"),
+        }
         self.uploads = self.folder / "state/texelscope/uploads"
 
     async def asyncSetUp(self) -> None:

@@ -11,7 +11,7 @@ fi
 trap 'jobs -p | xargs -r kill; cat errors' EXIT
 touch errors
 unset WAYLAND_DISPLAY
-export XDG_STATE_HOME=$PWD/state TEXELSCOPE_VALIDATE=1
+export XDG_STATE_HOME=$PWD/state TEXELSCOPE_SOCKET=$PWD/link TEXELSCOPE_VALIDATE=1
 # NVIDIA's driver cannot present on Xvfb.
 export VK_LOADER_DRIVERS_SELECT='*lvp*'
 echo 'out = vec(1, 0.6, 0 * x * y)' >s.texel
