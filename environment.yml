@@ -32,7 +32,6 @@ dependencies:
   - libjxl=0.11
   - openjpeg=2.5
   - libhwy=1.4
-  - tbb-devel=2023.1
   - sleef=3.9
   - fmt=12.2
   - cli11=2.7

@@ -3,7 +3,6 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(hwy REQUIRED)
 find_package(sleef REQUIRED)
-find_package(TBB REQUIRED)
 find_package(CUDAToolkit 12.8 REQUIRED)  # only its headers: the driver and NVRTC are opened at run time
 
 texelscope_layer(core core fmt::fmt Threads::Threads)
@@ -18,7 +17,7 @@ texelscope_hot(texelscope_cpu)
 set_source_files_properties(cpu/presets.cpp cpu/antialias.cpp PROPERTIES
                             COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
-texelscope_layer(cuda cuda texelscope_compiler CUDA::toolkit TBB::tbb ${CMAKE_DL_LIBS})
+texelscope_layer(cuda cuda texelscope_compiler CUDA::toolkit ${CMAKE_DL_LIBS})
 target_compile_definitions(texelscope_cuda PRIVATE XXH_INLINE_ALL)
 file(GLOB kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.h)
 texelscope_embed(texelscope_cuda kernel_headers ${kernel_headers})

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 #include <numbers>
 #include <utility>
 
@@ -42,13 +44,41 @@ Term where(Term condition, Term a, Term b) {
 // A selection and not a product, so that a NaN on the side not taken stays out.
 Term only(Term condition, Term d) { return where(condition, d, number_like(d, 0)); }
 
+// A bound on a node's magnitude; infinity if it may overflow or be NaN, or is too deep to tell.
+// It is quick to find for what a few steps make of coordinates, numbers and params.
+double bound_of(const Graph& graph, NodeId id, int depth = 10) {
+  constexpr double unknown = std::numeric_limits<double>::infinity();
+  constexpr double largest_param = 1e30;
+  const Node& node = graph[id];
+  const auto of = [&](int side) { return bound_of(graph, node.operands[side], depth - 1); };
+  const auto bound = [&]() -> double {
+    if (node.kind == Kind::constant) return std::abs(to_double(node.value, node.dtype));
+    if (node.kind == Kind::argument) return largest_param;
+    if (node.kind == Kind::iota) return static_cast<double>(node.shape[0]);
+    const bool viewed = node.kind == Kind::view;
+    if (depth == 0 || !(viewed || (node.kind == Kind::map && is_float(node.dtype)))) return unknown;
+    const double first = of(0);
+    if (first == unknown || viewed || node.op == Op::cast || node.op == Op::negative) return first;
+    if (node.op == Op::add || node.op == Op::subtract) return first + of(1);
+    if (node.op == Op::multiply) return first * of(1);
+    return node.op == Op::sin || node.op == Op::cos ? 1 : unknown;
+  }();
+  return bound < (node.dtype == DType::float16 ? 6e4 : 1e38) ? bound : unknown;
+}
+
 // Settles 0 * inf and 0 / 0 as 0. A selection on `z` would not do: where `z` only passes through 0,
 // the next derivative needs the slope of `t`.
 Term flat_at(Term z, Term t) {
   if (t.id == zero || t.id == z.id) return t;
   const Node& factor = (*z.graph)[z.id];
   if (factor.kind == Kind::constant && to_double(factor.value, factor.dtype) != 0) return t;
-  return f(Op::settle, t, z);
+  // Nothing needs settling in a finite term, or in the product of `z` and a finite one.
+  const Node& whole = (*z.graph)[t.id];
+  NodeId doubtful = t.id;
+  if (whole.kind == Kind::map && whole.op == Op::multiply &&
+      std::ranges::contains(whole.operands, z.id))
+    doubtful = whole.operands[whole.operands[0] == z.id];
+  return std::isfinite(bound_of(*z.graph, doubtful)) ? t : f(Op::settle, t, z);
 }
 
 // For a function that levels off: once it has, an overflow in what feeds it changes nothing.

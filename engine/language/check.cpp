@@ -64,7 +64,7 @@ class Pass {
   template <class Use>
   void with_value(const std::string& name, const std::string& text, Use use) {
     try {
-      use(interpreter_.evaluate_foreign(parse_expression(text, room_)));
+      use(interpreter_.evaluate_setting(parse_expression(text, room_)));
     } catch (const Error& error) {
       throw Error(fmt::format("in {:.60}={:.60}: {}", name, text, error.diagnostic().message),
                   error.diagnostic().hint);

@@ -58,6 +58,16 @@ Value Interpreter::evaluate_foreign(const Expression& expression, Scope scope) {
   return value;
 }
 
+Value Interpreter::evaluate_setting(const Expression& expression) {
+  Scope scope;
+  const Frame outer = std::exchange(frame_, {.locals = &scope, .foreign = true, .setting = true});
+  const Span cursor = context_.graph.cursor;
+  Value value = evaluate(expression);
+  context_.graph.cursor = cursor;
+  frame_ = outer;
+  return value;
+}
+
 std::vector<Value> Interpreter::evaluate_items(const std::vector<Expression>& items) {
   std::vector<Value> values;
   for (const auto& item : items) {
@@ -76,7 +86,13 @@ Value Interpreter::evaluate_form(const Expression& expression) {
   Value value;
   switch (expression.form) {
     case Form::number:
-      return Array{context_.graph.constant(expression.number, expression.type, !frame_.foreign),
+      if (frame_.setting) {  // an empty place of its own keeps it apart from an equal number
+        const auto place = static_cast<std::uint32_t>(
+            context_.out.text.size() - context_.graph.size() % (context_.out.text.size() + 1));
+        context_.graph.cursor = {place, place};
+      }
+      return Array{context_.graph.constant(expression.number, expression.type,
+                                           frame_.setting || !frame_.foreign),
                    true};
     case Form::string: return Value::string(expression.text);
     case Form::name: return look_up(expression.text, false);

@@ -31,6 +31,8 @@ class Interpreter {
   Value evaluate(const Expression& expression);
   /// Evaluates text that is not the script's, with the built-in names and `scope` alone.
   Value evaluate_foreign(const Expression& expression, Scope scope = {});
+  /// The same for the caller's text. Its numbers, like the script's, change with no compiling.
+  Value evaluate_setting(const Expression& expression);
 
   Scope globals;
   Scope settings;  // values that replace the first top-level assignment to each name
@@ -40,6 +42,7 @@ class Interpreter {
   struct Frame {
     Scope* locals = nullptr;  // null at the top level
     bool foreign = false;
+    bool setting = false;
     bool wrote_array = false;  // in place, which a caller would not see
   };
 

@@ -93,7 +93,7 @@ class PyTorch(Library):
         return Array.from_capsule(self.to_dlpack(array))
 
     def empty(self, shape: list[int], dtype: str, like: Any) -> Any:
-        return self.torch.empty(shape, dtype=getattr(self.torch, dtype), device=like.device)
+        return like.new_empty(shape, dtype=getattr(self.torch, dtype))
 
     def adopt(self, result: Array, like: Any) -> Any:
         return self.torch.from_numpy(result.to_numpy())

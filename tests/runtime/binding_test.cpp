@@ -297,6 +297,17 @@ TEST(Sizes, ANewOneGivesTheSameKernelsEvenIfItIsSquare) {
   EXPECT_EQ(code(480, 640), code(512, 512));
 }
 
+TEST(Settings, NewNumbersGiveTheSameKernels) {
+  const auto code = [](const char* k, const char* tint) {
+    const Program program("gain = 2; (x * k + y * gain) * tint",
+                          {.settings = {{"k", k}, {"gain", "0.5"}, {"tint", tint}}});
+    const Request request = make_request(program, {Output{}});
+    return cuda::emit(compiler::make_plan(request.graph, request.roots), 0).text;
+  };
+  EXPECT_EQ(code("0.25", "(0.1, 0.2, 0.3)"), code("-7", "(1.0, 1.0, 0.0)"));
+  EXPECT_EQ(code("0.25", "(0.1, 0.2, 0.3)"), code("0.5", "(0.5, 0.5, 0.5)"));
+}
+
 TEST(Placements, KernelsForMisalignedAndReversedTensorsCompile) {
   for (const DType type : {DType::int16, DType::float16, DType::float32, DType::float64}) {
     const Tensor image = placeholder(requirements({8, 64, 3}, "HWC", type));
