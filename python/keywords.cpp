@@ -20,11 +20,15 @@ bool is_sequence(nb::handle value) {
   return PyTuple_Check(value.ptr()) || PyList_Check(value.ptr());
 }
 
+// Asking after an attribute that is absent costs an exception, so the usual types come first.
+bool has_special(nb::handle value, const char* attribute) {
+  return !is_number(value) && !is_sequence(value) && !PyUnicode_Check(value.ptr()) &&
+         nb::hasattr(value, attribute);
+}
+
 // NumPy's scalars stand for the Python numbers that they hold.
 nb::object plain(nb::handle value) {
-  if (is_number(value) || is_sequence(value) || !nb::hasattr(value, "item"))
-    return nb::borrow(value);
-  return value.attr("item")();
+  return has_special(value, "item") ? value.attr("item")() : nb::borrow(value);
 }
 
 std::string spelled(const std::string& name, nb::handle given, int depth = 0) {
@@ -73,10 +77,13 @@ Tensor with_layout(const std::string& name, const Tensor& tensor, nb::handle lay
 Keywords::Keywords(const nb::dict& values, const nb::dict& layouts, nb::handle canvas) {
   // Each part says its length, so that no two calls can spell the same signature.
   const auto sign = [&](const auto& items) {
-    signature.append(std::to_string(std::size(items))).push_back(':');
+    const auto count = static_cast<std::uint32_t>(std::size(items));
+    signature.append(reinterpret_cast<const char*>(&count), sizeof count);
     signature.append(reinterpret_cast<const char*>(std::data(items)),
                      std::size(items) * sizeof(*std::data(items)));
   };
+  signature.reserve(256);
+  tensors.reserve(values.size());
   for (const auto [key, value] : values) {
     auto name = nb::cast<std::string>(key);
     sign(name);
@@ -93,7 +100,7 @@ Keywords::Keywords(const nb::dict& values, const nb::dict& layouts, nb::handle c
                       static_cast<int>(tensor.device()), tensor.ordinal()});
       sign(tensor.shape());
       sign(tensor.layout());
-    } else if (!is_number(value) && !is_sequence(value) && nb::hasattr(value, "__fspath__")) {
+    } else if (has_special(value, "__fspath__")) {
       const auto path = std::filesystem::absolute(nb::cast<std::filesystem::path>(value));
       signature += '/';
       sign(files.emplace_back(name, path).second.native());

@@ -90,7 +90,8 @@ class Inputs:
             call.run(stream, [library.share(result, stream, False) for result in results])
         else:
             results = [library.adopt(result, self.like) for result in call.run(stream or 0, ())]
-        self.release()
+        if self.guests:
+            self.release()
         return results
 
     def release(self) -> None:

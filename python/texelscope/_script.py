@@ -97,9 +97,19 @@ def evaluate(script: Source, /, **keywords: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=128)
-def _sampler(coordinates: tuple[str, ...], options: tuple[str, ...]) -> Script:
-    arguments = [*coordinates, *(f"{name}={name}" for name in options)]
-    return Script(f"sample({', '.join(arguments)})")
+def _sampler(*names: str) -> _native.Script:
+    return Script(f"sample({', '.join(f'{name}={name}' for name in names)})")._native
+
+
+@functools.lru_cache(maxsize=128)
+def _batch_layouts(layout: str, t: Sequence[int], **coordinates: Sequence[int]) -> dict[str, str]:
+    """Names the axes of coordinates that are (N, H, W), which would be taken for (H, W, C)."""
+    batch = t[layout.index("N")] if "N" in layout and len(layout) == len(t) == 4 else None
+    return {"t": layout} | {
+        name: "NHW"
+        for name, shape in coordinates.items()
+        if batch and len(shape) == 3 and shape[0] in (1, batch) and shape[-1] != 1
+    }
 
 
 def sample(
@@ -127,22 +137,14 @@ def sample(
     like: whose arithmetic to follow: "exact", "cuda", "opencv", "torch", "scipy", "cvcuda".
     antialias: False, True.
     """
-    given = {"t": t, "x": x}
+    given = {"t": t, "x": x, **options}
     if y is not None:
         given["y"] = y
     if z is not None:
-        if y is None:
-            raise Error("sample has z but no y")
         given["z"] = z
-    layouts = {}
+    layouts: dict[str, str] = {}
     if layout:
-        layouts["t"] = layout
-        if "N" in layout and len(layout) == len(getattr(t, "shape", ())):
-            batch = t.shape[layout.index("N")]
-            for name in ("x", "y"):
-                shape: Sequence[int] = getattr(given.get(name), "shape", ())
-                if z is None and len(shape) == 3 and shape[0] in (1, batch) and shape[-1] != 1:
-                    layouts[name] = "NHW"
-    script = _sampler(tuple(given), tuple(options))
-    shared = Inputs(given | options)
-    return shared.run(script._native.prepare(shared.values, layouts, None, ("",)))[0]
+        x_shape, y_shape = getattr(x, "shape", ()), getattr(y, "shape", ())
+        layouts = _batch_layouts(layout, getattr(t, "shape", ()), x=x_shape, y=y_shape)
+    shared = Inputs(given)
+    return shared.run(_sampler(*given).prepare(shared.values, layouts, None, ("",)))[0]
