@@ -136,7 +136,7 @@ inline std::string send_texture(std::string_view name, unsigned long long textur
     message.filter = sampler.linear ? wire::Filter::linear : wire::Filter::nearest;
     for (int axis = 0; axis < 3; ++axis)
       message.address[axis] = static_cast<wire::Address>(sampler.address[axis]);
-    std::copy_n(sampler.border, 4, message.border);
+    std::copy_n(sampler.border, 4, message.border);  // driver 580 leaves it as it was: zeros
     message.normalize = (sampler.flags & TextureDescription::read_as_integer) == 0;
     if (resource.kind <= ResourceDescription::mipmapped)
       return send_cuda_array(name, resource.memory, stream, message);

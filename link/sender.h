@@ -41,8 +41,14 @@ class Sender {
       buffer = shelf_.adopt(std::move(made));
     }
     if (bytes > 0) fill(static_cast<HostBuffer*>(buffer)->data());
+    put({message, buffer});
+    if (exiting_) finish();
     // Sent at once if it can be, so that it arrives even if a crash or a breakpoint comes next.
-    put({message, buffer}, true);
+    if (const std::unique_lock<std::mutex> lock(line_mutex_, std::try_to_lock);
+        lock && line_.connect(false)) {
+      line_.pump(Line::Effort::brief);
+    }
+    wake();
     return {};
   }
 
@@ -71,16 +77,18 @@ class Sender {
     driver_ = &cuda;
     buffer->stream = stream_id;
     status = fill(static_cast<DeviceBuffer*>(buffer)->address());
-    // Unlike an event, a callback is no handle that cudaDeviceReset could take from our thread.
-    ++buffer->pending;
-    if (status == 0) status = cuda.add_callback(stream, copied, buffer, 0);
     if (status != 0) {
       buffer->spoilt = true;
-      --buffer->pending;
       shelf_.release(*buffer);
       return cuda.failure("copying it", status);
     }
-    put({message, buffer}, false);
+    ++buffer->pending;
+    put({message, buffer});
+    // Unlike an event, a callback is no handle that cudaDeviceReset could take from our thread. It
+    // also wakes that thread, which spares the program a system call.
+    status = cuda.add_callback(stream, copied, buffer, 0);
+    if (status != 0) copied(stream, status, buffer);
+    if (exiting_) finish();
     return {};
   }
 
@@ -151,16 +159,9 @@ class Sender {
 
   void wake() const { ::eventfd_write(bell_.get(), 1); }
 
-  void put(const Frame& frame, bool at_once) {
+  void put(const Frame& frame) {
     if (!shelf_.put(frame))
       complain("the oldest names are being dropped unseen: over 1000, or 2 GiB, are waiting");
-    if (exiting_) {
-      finish();
-    } else if (at_once) {
-      const std::unique_lock<std::mutex> lock(line_mutex_, std::try_to_lock);
-      if (lock && line_.connect(false)) line_.pump(Line::Effort::brief);
-    }
-    wake();
   }
 
   bool finish() {
@@ -194,7 +195,7 @@ class Sender {
     }
     std::unique_lock<std::mutex> lock(line_mutex_);
     if (exiting_) return false;  // CUDA may be shutting down
-    line_.connect(false);
+    if (!shelf_.all_done()) line_.connect(false);
     const auto due = line_.pump(Line::Effort::full);
     shelf_.tidy();
     pollfd news[] = {{bell_.get(), POLLIN, 0}, line_.interest()};

@@ -134,7 +134,7 @@ inline bool show(std::string_view name, const CUarray_st* array, CUstream_st* st
   return show(name, reinterpret_cast<const cudaArray*>(array), stream);
 }
 
-/// A cudaTextureObject_t: its texels, and its address modes, filter and border colour.
+/// A cudaTextureObject_t: its texels, its address modes and its filter.
 inline bool show(std::string_view name, unsigned long long texture, CUstream_st* stream = nullptr) {
   return link::detail::report(name,
                               link::detail::send_texture(name, texture, stream_meant_by(stream)));

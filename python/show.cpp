@@ -32,9 +32,12 @@ void check_frame(const std::string& name, const Array& array, const std::string&
   if (!fault.empty()) throw Error(fmt::format("cannot show {:?}: {}", name, fault));
 }
 
+// Throws Error for the caller's mistakes, and returns any other fault.
 std::string send_frame(const std::string& name, const Array& array, const std::string& layout,
                        std::uintptr_t stream) {
-  return link::send(name, array_to_send(array, layout, stream));
+  std::string fault = link::send(name, array_to_send(array, layout, stream));
+  if (!fault.empty()) check_frame(name, array, layout);
+  return fault;
 }
 
 std::tuple<Shape, int, int, int> picture_of(const Array& array, const std::string& layout) {

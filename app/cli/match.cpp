@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "app/cli/command.h"
+#include "app/link/frame.h"
 #include "engine/inspect/report.h"
 #include "engine/inspect/trial.h"
 #include "engine/io/load.h"
@@ -19,8 +20,8 @@ Action match_command(Flags& flags) {
   };
   const auto settings = std::make_shared<Settings>();
   auto& source = flags.source();
-  flags.option("--reference", "FILE", "What the other code produced", settings->reference,
-               Flags::Times::required);
+  flags.option("--reference", "FILE", "What the other code produced; live:NAME for a live array",
+               settings->reference, Flags::Times::required);
   flags.option("--texture", "NAME",
                "Vary the samples of this texture; by default, of the last one sampled",
                settings->texture);
@@ -34,7 +35,12 @@ Action match_command(Flags& flags) {
           "--backend: the search runs on the CPU, where a candidate needs no compiling; "
           "like=\"cuda\" has the same bits there");
     }
-    auto reference = std::async(std::launch::async, [&] { return io::load(settings->reference); });
+    auto reference = std::async(std::launch::async, [&] {
+      constexpr std::string_view live = "live:";
+      const std::string& name = settings->reference;
+      return name.starts_with(live) ? link::as_asset(source.options.live(name.substr(live.size())))
+                                    : io::load(name);
+    });
     source.options.loader = inspect::remembering(source.options.loader);
     source.program();  // for its warnings
     const auto report =

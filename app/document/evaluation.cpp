@@ -157,16 +157,22 @@ class Evaluation::Worker {
 
   Recipe recipe_of(const Reference& reference) const {
     if (reference.pinned) return *reference.pinned;
-    if (reference.file.empty()) {
+    if (reference.file.empty() && reference.live.empty()) {
       ScriptOptions options = request_.options;
       options.overrides = reference.overrides;
       return recipe_for(Program(request_.text, options), request_.wishes);
     }
-    const Program file(
-        fmt::format("load({}{})", language::quote(reference.file.string()),
-                    is_integer(lanes_.main.value.dtype()) ? ", normalize=False" : ""),
-        {.loader = request_.options.loader});
-    return recipe_for(file, {});
+    const Tensor& ours = lanes_.main.value;
+    std::string call = reference.live.empty() ? "load(" + language::quote(reference.file.string())
+                                              : "live(" + language::quote(reference.live);
+    if (is_integer(ours.dtype())) call += ", normalize=False";
+    // Few senders name their axes, and both sides must be drawn alike.
+    if (!reference.live.empty() &&
+        request_.options.live(reference.live).asset.tensor.shape() == ours.shape())
+      call += ", layout=" + language::quote(ours.layout());
+    return recipe_for(
+        Program(call + ")", {.loader = request_.options.loader, .live = request_.options.live}),
+        {});
   }
 
   void compare(const Engine& engine, const Reference& reference) {

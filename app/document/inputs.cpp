@@ -10,8 +10,8 @@ ScriptOptions Inputs::supply(ScriptOptions options) {
   return options;
 }
 
-Live::Change Inputs::take_frames(const std::vector<Input>* inputs) {
-  const Live::Change change = live_.take_change(inputs);
+Live::Change Inputs::take_frames(const std::optional<Live::Names>& in_use) {
+  const Live::Change change = live_.take_change(in_use);
   if (change == Live::Change::values) ++frames_;
   if (change == Live::Change::kinds) touch();
   return change;

@@ -23,7 +23,7 @@ class Inputs {
   /// Rises with those values.
   std::uint64_t frames() const { return frames_; }
   /// Makes the live arrays' changes count in the two, as Live::take_change finds them.
-  Live::Change take_frames(const std::vector<Input>* inputs);
+  Live::Change take_frames(const std::optional<Live::Names>& in_use);
 
   /// A script's file is watched with its inputs.
   void watch(const std::filesystem::path& script) { files_.watch(script); }

@@ -75,12 +75,11 @@ void Live::set_paused(bool paused) {
 
 void Live::forget(const std::string& name) { receiver_->board().remove(name); }
 
-Live::Change Live::take_change(const std::vector<Input>* inputs) {
+Live::Change Live::take_change(const std::optional<Names>& in_use) {
   if (!receiver_) return Change::none;
   const auto before = std::exchange(taken_, frames_);
-  std::set<std::string> names;
-  if (inputs) {
-    for (const Input& input : *inputs) names.insert(input.live);
+  Names names = in_use.value_or(Names());
+  if (in_use) {
     receiver_->board().keep(names);
   } else if (before != frames_) {
     for (const auto& frames : {before, frames_}) {

@@ -39,9 +39,10 @@ class Live {
   void forget(const std::string& name);
 
   enum class Change { none, values, kinds };
-  /// How the arrays that `inputs` name differ from the last call's. They are also the ones that
-  /// will not be dropped to make room. With null, any array counts.
-  Change take_change(const std::vector<Input>* inputs);
+  using Names = std::set<std::string>;
+  /// How the arrays `in_use` differ from the last call's. They will not be dropped to make room. If
+  /// they are not known, any array counts.
+  Change take_change(const std::optional<Names>& in_use);
 
  private:
   std::function<void()> wake_;

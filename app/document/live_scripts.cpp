@@ -8,7 +8,6 @@
 #include "engine/core/likely_layout.h"
 #include "engine/io/save.h"
 #include "engine/language/edit.h"
-#include "engine/runtime/engine.h"
 
 namespace texelscope::document {
 namespace {
@@ -28,15 +27,6 @@ fs::path new_file_beside(const fs::path& script, const std::string& name) {
   for (int n = 2; fs::exists(fs::symlink_status(file)); ++n)
     file.replace_filename(fmt::format("{}_{}.npy", stem, n));
   return file;
-}
-
-void write_array(const LiveArray& array, const fs::path& file) {
-  Tensor values = array.asset.tensor.to_host();
-  if (array.bfloat16) {
-    values = Engine(BackendKind::cpu)
-                 .evaluate(Program("a", {.tensors = {{"a", values}}, .bfloat16 = {"a"}}));
-  }
-  io::save(values, file);
 }
 
 /// What came with the frame is written out, unless the call already says otherwise.
@@ -119,7 +109,7 @@ std::string save_live_inputs(const std::string& text, const ScriptOptions& optio
     for (const Input& input : inputs) {
       const LiveArray array = options.live(input.live);
       const auto [file, is_new] = files.emplace(input.live, new_file_beside(script, input.live));
-      if (is_new) write_array(array, file->second);
+      if (is_new) io::save(link::as_asset(array).tensor, file->second);
       // Relative even from afar, so that it is rewritten when the script is saved beside the file.
       const fs::path path =
           fs::absolute(file->second)

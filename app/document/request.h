@@ -57,11 +57,12 @@ struct Recipe {
   Variable variable() const;
 };
 
-/// What the result is compared with: a recipe, a file, or else the same script.
+/// What the result is compared with: a recipe, a file, a live array, or else the same script.
 struct Reference {
   std::string label;
   std::optional<Recipe> pinned = {};
   std::filesystem::path file = {};
+  std::string live = {};
   SamplerOptions overrides = {};
   std::optional<BackendKind> backend = {};
 };

@@ -39,9 +39,14 @@ void Results::set_viewport(const Viewport& viewport) {
 
 /// Whether they call for a request.
 bool Results::take_frames() {
-  const bool good = answered() && latest_.program && !latest_.error;
-  const Live::Change change = inputs_.take_frames(good ? &latest_.program->inputs() : nullptr);
-  return change == Live::Change::kinds || (change == Live::Change::values && good);
+  std::optional<Live::Names> in_use;
+  if (answered() && latest_.program && !latest_.error) {
+    in_use.emplace();
+    for (const Input& input : latest_.program->inputs()) in_use->insert(input.live);
+    if (wishes_.reference) in_use->insert(wishes_.reference->live);
+  }
+  const Live::Change change = inputs_.take_frames(in_use);
+  return change == Live::Change::kinds || (change == Live::Change::values && in_use);
 }
 
 void Results::ask() {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <ranges>
 
 namespace texelscope::link {
@@ -70,6 +71,15 @@ Frame frame_of(const std::string& name, const Asset& asset) {
   std::ranges::copy(tensor.shape(), about.shape);
   requirements_of(about);
   return frame_of(about, tensor);
+}
+
+Asset as_asset(const LiveArray& array) {
+  const Tensor stored = array.asset.tensor.to_host();
+  if (!array.bfloat16) return {stored, array.asset.normalize};
+  const Tensor wide(stored.shape(), stored.layout(), DType::float32);
+  std::ranges::transform(std::span(stored.data<std::uint16_t>(), stored.size()), wide.data<float>(),
+                         [](std::uint32_t half) { return std::bit_cast<float>(half << 16); });
+  return {wide};
 }
 
 bool is_same_kind(const Frame& a, const Frame& b) {

@@ -52,6 +52,9 @@ Frame frame_of(const wire::Message& about, Tensor tensor);
 /// For an array that came some other way. Throws Error for a name that will not do.
 Frame frame_of(const std::string& name, const Asset& asset);
 
+/// Its values on the host, as a file would give them. Throws DeviceError.
+Asset as_asset(const LiveArray& array);
+
 /// Whether a script means the same with either, so that only the values differ.
 bool is_same_kind(const Frame& a, const Frame& b);
 

@@ -5,6 +5,7 @@
 
 #include "app/document/option_samples.h"
 #include "app/ui/dialogs.h"
+#include "app/ui/live.h"
 #include "app/ui/panel.h"
 #include "engine/io/difference.h"
 
@@ -72,6 +73,7 @@ class Compare : public Panel {
                     c.session.compare_with({.label = file.filename().string(), .file = file});
                   });
     }
+    if (const auto name = live_menu(context)) session.compare_with({.label = *name, .live = *name});
 
     std::vector<std::string> labels;
     std::vector<SamplerOptions> overrides;

@@ -149,6 +149,15 @@ std::optional<std::pair<std::string, std::string>> live_fact(Context& context) {
   return {};
 }
 
+std::optional<std::string> live_menu(Context& context) {
+  std::vector<std::string> names;
+  for (const auto& entry : context.session.inputs().live().frames()) names.push_back(entry.first);
+  if (names.empty()) return {};
+  same_line_if_fits(px(120), px(4));
+  const int clicked = menu("A live array", names, -1, px(120));
+  return clicked < 0 ? std::nullopt : std::optional(names[clicked]);
+}
+
 void offer_live_files(Context& context, const std::filesystem::path& file,
                       const FileAction& write) {
   const auto& program = context.session.result().program;

@@ -8,6 +8,9 @@ namespace texelscope::ui {
 /// For the status bar: a few words, and their explanation.
 std::optional<std::pair<std::string, std::string>> live_fact(Context& context);
 
+/// On this line, a menu of the live arrays, if there are any. Returns the one that was picked.
+std::optional<std::string> live_menu(Context& context);
+
 /// Before the script is written to `file`: if it has live inputs, offers to save them beside it.
 void offer_live_files(Context& context, const std::filesystem::path& file, const FileAction& write);
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "app/ui/dialogs.h"
+#include "app/ui/live.h"
 
 namespace texelscope::ui {
 namespace {
@@ -21,17 +22,21 @@ class MatchPanel : public Panel {
     document::Session& session = context.session;
     if (std::exchange(document_, session.opened()) != session.opened()) {
       session.jobs().cancel("match");
-      file_.clear();
+      theirs_ = {};
       problem_.clear();
       match_.reset();
     }
     if (button("Reference…", "A file that other code produced from the same input")) {
       choose_file(context, "Match a file", [this](Context& c, const std::filesystem::path& file) {
-        file_ = file;
+        theirs_ = {.label = file.filename().string(), .file = file};
         start(c.session);
       });
     }
-    if (file_.empty()) {
+    if (const auto name = live_menu(context)) {
+      theirs_ = {.label = *name, .live = *name};
+      start(session);
+    }
+    if (theirs_.label.empty()) {
       return paragraph(
           "Choose what OpenCV, PyTorch or a kernel gave for this warp, to find the address mode, "
           "filter and other conventions that it used.");
@@ -40,7 +45,7 @@ class MatchPanel : public Panel {
     if (button("Search again")) start(session);
     draw_textures(session);
     ImGui::SameLine(0, px(12));
-    label(file_.filename().string(), colour::dim);
+    label(theirs_.label, colour::dim);
     if (session.jobs().running("match")) return label("Searching…", colour::dim);
     if (!problem_.empty()) return paragraph(problem_, colour::error);
     if (!match_) return;
@@ -55,12 +60,14 @@ class MatchPanel : public Panel {
     searched_ = session.document().text();
     session.jobs().start(
         "match", "Matching",
-        [this, script = searched_, file = file_,
+        [this, script = searched_, theirs = theirs_,
          options = inspect::MatchOptions{session.script_options(), texture_}](
             document::Job& job) -> document::Finish {
           try {
-            return [this, found = inspect::match(script, options.script.loader(file, 0), options,
-                                                 job.stop)] {
+            const Asset reference = theirs.live.empty()
+                                        ? options.script.loader(theirs.file, 0)
+                                        : link::as_asset(options.script.live(theirs.live));
+            return [this, found = inspect::match(script, reference, options, job.stop)] {
               match_ = found;
               problem_.clear();
             };
@@ -123,10 +130,11 @@ class MatchPanel : public Panel {
         ImGui::BeginDisabled(stale);
         const bool applied = text == candidate.script;
         if (toggle(applied ? "Applied" : "Apply", applied,
-                   "Edit the script, and compare it with the file", px(72))) {
+                   "Edit the script, and compare it with the reference", px(72))) {
           session.document().edit(candidate.script);
-          if (!session.wishes.reference || session.wishes.reference->file != file_)
-            session.compare_with({.label = file_.filename().string(), .file = file_});
+          const auto& now = session.wishes.reference;
+          if (!now || now->file != theirs_.file || now->live != theirs_.live)
+            session.compare_with(theirs_);
         }
         mark(fmt::format("Apply candidate {}", i + 1));
         ImGui::EndDisabled();
@@ -144,7 +152,7 @@ class MatchPanel : public Panel {
   }
 
   std::uint64_t document_ = 0;
-  std::filesystem::path file_;
+  document::Reference theirs_;
   std::string texture_, searched_, problem_;
   std::optional<inspect::Match> match_;
 };

@@ -11,7 +11,6 @@ import numpy as np
 
 from . import _native, _notebook
 from ._inputs import Inputs
-from ._libraries import library_of
 from ._native import Error
 from ._viewer import start_viewer
 
@@ -32,13 +31,14 @@ def show(array: Any, name: str = "array", layout: str | None = None) -> None:
     global _has_looked
     if not isinstance(name, str):
         raise Error(f"the name must be a str, not {type(name).__name__}: it is show(array, name)")
-    shared = Inputs({name: array if library_of(array) else np.asarray(array)}, detach=True)
-    elements, layout = shared.values[name], layout or ""
-    _native.check_frame(name, elements, layout)
-    _introduce(os.getpid())
-    shell = _notebook.shell()
+    shared = Inputs({name: array}, detach=True)
+    if shared.like is None:  # a list or a number
+        shared = Inputs({name: np.asarray(array)})
+    elements, layout, shell = shared.values[name], layout or "", _notebook.shell()
     # A program whose viewer was closed runs on without one. Someone who types a call wants one.
-    if not _has_looked or shell or hasattr(sys, "ps1") or sys.gettrace():
+    if not _has_looked or shell or "ps1" in vars(sys) or sys.gettrace():
+        _native.check_frame(name, elements, layout)
+        _introduce()
         _has_looked = True
         if not _native.has_viewer():
             start_viewer(shared.ordinal)
@@ -58,7 +58,7 @@ def flush() -> bool:
 
 
 @functools.cache
-def _introduce(process: int) -> None:
+def _introduce() -> None:
     """Once in each process."""
     script = Path(sys.argv[0]).name if sys.argv and sys.argv[0].endswith(".py") else "python"
     program = "notebook" if _notebook.shell() else script
@@ -68,3 +68,13 @@ def _introduce(process: int) -> None:
 
         if parent_process():
             util.Finalize(None, flush, exitpriority=0)
+
+
+def _start_afresh() -> None:
+    """A forked child is a sender of its own."""
+    global _has_looked
+    _has_looked = False
+    _introduce.cache_clear()
+
+
+os.register_at_fork(after_in_child=_start_afresh)

@@ -20,7 +20,9 @@ def host_time(call: Callable[[], object], runs: int) -> dict[str, float]:
     times = []
     for _ in range(runs + 5):
         torch.cuda.synchronize()
-        time.sleep(0.01)
+        due = time.perf_counter() + 0.01
+        while time.perf_counter() < due:  # a training loop's thread does not sleep either
+            pass
         start = time.perf_counter()
         call()
         times.append((time.perf_counter() - start) * 1000)

@@ -67,7 +67,9 @@ class Cuda(GpuTest):
     async def check_the_texture(self, viewer, route):
         await await_text(viewer, "device · ended")
         await viewer.settle()
-        await viewer.rewrite('t = live("albedo")\nsize(28, 20)\nsample(t, x - 2, y - 2)')
+        await viewer.rewrite(
+            't = live("albedo", border=(1, 0, 0, 1))\nsize(28, 20)\nsample(t, x - 2, y - 2)'
+        )
         await await_text(viewer, f"device · ended · {route}")
         expected = patterned(np.uint8, 16, 24, 4) / np.float32(255)
         expected = np.pad(expected, ((2, 2), (2, 2), (0, 0)), "symmetric")
@@ -81,17 +83,18 @@ class Cuda(GpuTest):
         self.require()
         viewer = await self.watch()
         self.assertEqual(await self.call(self.program), "")
+        await self.check_every_value()
         await self.check_the_texture(viewer, "GPU memory")
         await photograph(viewer, "live-cuda")
-        await self.check_every_value()
+        self.assert_same(await self.evaluate('live("bytes")'), patterned(np.uint8, 5, 7, 1))
 
     async def test_a_forwarded_socket_carries_the_bytes(self):
         self.require()
         viewer = await self.watch()
         async with self.forwarded() as far:
             self.assertEqual(await self.call(self.program, TEXELSCOPE_SOCKET=far), "")
-        await self.check_the_texture(viewer, "socket")
         await self.check_every_value()
+        await self.check_the_texture(viewer, "socket")
 
     async def test_the_last_frames_outlast_a_reset_and_the_sender_itself(self):
         self.require()
@@ -158,7 +161,7 @@ class PyTorch(GpuTest):
             'f = live("features")\n'
             'step = sample(f, x + 0.5, y + 0.5, coords="texel", filter="nearest", like="cuda")\n'
             'step = step - load("ramp.npy")\n'
-            "vec(min(step), max(step), x)"
+            "vec(min(step), max(step), x + 1000 * y)"
         )
         viewer = await self.watch("-e", script)
         for allocator in ("expandable_segments:True", "backend:cudaMallocAsync"):
@@ -174,7 +177,7 @@ class PyTorch(GpuTest):
             steps = int(await self.finish(sender))
             await await_text(viewer, "train.py · ended · GPU memory")
             await viewer.settle()
-            self.assertEqual([*map(float, await viewer.values_at(7, 5))], [steps, steps, 7])
+            self.assertEqual([*map(float, await viewer.values_at(7, 5))], [steps, steps, 5007])
             self.assert_same(await self.fetch("features"), np.float32(ramp + steps))
 
     async def test_every_type_and_stride_arrives_bit_for_bit(self):

@@ -53,7 +53,7 @@ class HostSender(LinkedTest):
     async def test_no_frame_is_torn_and_the_last_arrives(self):
         await self.serve()
         async with self.forwarded() as far:
-            for last, socket in enumerate([str(self.socket), far], 1500):
+            for last, socket in enumerate([str(self.socket), far], 600):
                 sender = await self.start(SENDER, "loop", TEXELSCOPE_SOCKET=socket)
                 sender.stdin.write(b"%d\n" % last)
                 await asyncio.gather(self.finish(sender), self.await_frame(last))

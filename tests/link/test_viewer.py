@@ -147,6 +147,20 @@ class Watching(LinkedTest):
         await viewer.click("cubic")
         await await_script(viewer, 'live("a", filter="cubic")')
 
+    async def test_a_kernels_output_is_matched_and_then_compared_as_it_changes(self):
+        viewer = await self.watch("-e", 'a = live("in")\nsample(a, x + 3, y)')
+        await self.send("in", RAMP)
+        await self.send("theirs", np.roll(RAMP, -3, 1))
+        await viewer.find("live theirs")
+        for target in ("Match", "A live array", "theirs", "Apply candidate 1", "Compare"):
+            await viewer.settle()
+            await viewer.click(target)
+        await await_script(viewer, 'address="wrap"')
+        await await_text(viewer, "Identical")
+        await self.send("theirs", np.roll(RAMP, -3, 1) + np.float32(0.125))
+        await await_text(viewer, "0.125")
+        await photograph(viewer, "live-compare")
+
     async def test_a_second_viewer_takes_over_when_the_first_ends(self):
         first = await self.serve()
         viewer = await self.watch("-e", 'live("a")')
@@ -169,7 +183,8 @@ class Commands(LinkedTest):
         script = 'a = live("a"); sample(a, x + 3, y)[..., 0]'
         self.assertIn("54", await self.call(PROGRAM, "explain", "-e", script, "--at", "3,2"))
         np.save(self.folder / "theirs.npy", np.roll(RAMP, -3, 1))
-        said = await self.call(PROGRAM, "match", "-e", script, "--reference=theirs.npy", "--json")
+        await self.send("b", np.roll(RAMP, -3, 1))
+        said = await self.call(PROGRAM, "match", "-e", script, "--reference=live:b", "--json")
         self.assertIn('address="wrap"', json.loads(said)["candidates"][0]["script"])
         said = await self.call(
             PROGRAM, "eval", "-e", 'a = live("z"); a[0, 0]', "-i", "a=theirs.npy"

@@ -75,6 +75,7 @@ void show_textures(unsigned char* source, cudaStream_t stream) {
   using texelscope::show;
   MUST(show("array", in_array<float2>(source, {7, 5, 0}).res.array.array, stream));
   MUST(show("volume", texture(in_array<short>(source, {7, 5, 3})), stream));
+  MUST(show("bytes", texture(in_array<unsigned char>(source, {7, 5, 0}))));
   MUST(show("line", texture(in_array<float>(source, {9, 0, 0}))));
   MUST(show("layers", texture(in_array<int>(source, {7, 5, 2}, cudaArrayLayered))));
 
@@ -97,7 +98,6 @@ void show_textures(unsigned char* source, cudaStream_t stream) {
                           cudaFilterModeLinear,
                           cudaReadModeNormalizedFloat};
   sampler.normalizedCoords = 1;
-  sampler.borderColor[0] = sampler.borderColor[3] = 1;
   MUST(show("albedo", texture(in_array<uchar4>(source, {24, 16, 0}), sampler), stream));
 }
 
