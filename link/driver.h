@@ -53,7 +53,7 @@ struct TextureDescription {  // CUDA_TEXTURE_DESC
 };
 
 struct Copy {  // CUDA_MEMCPY3D
-  enum Memory : int { in_host = 1, in_device = 2, in_array = 3 };
+  enum Memory : int { unset, in_host, in_device, in_array };
   struct Side {
     std::size_t origin[4];
     Memory memory;

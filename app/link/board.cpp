@@ -34,7 +34,7 @@ void Board::check_size(std::string_view name, std::size_t bytes) const {
 
 void Board::Arrival::grow(std::size_t bytes) {
   bytes_ += bytes;
-  if ((board_.arriving_ += bytes) <= board_.limit_) return;
+  if (board_.arriving_.fetch_add(bytes) + bytes <= board_.limit_) return;
   throw Error(fmt::format("more than {} is arriving at once", mebibytes(board_.limit_)),
               raise_limit);
 }

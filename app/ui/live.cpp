@@ -67,6 +67,9 @@ class LivePanel : public Panel {
         ImGui::PopID();
       }
     }
+    const std::uint64_t youngest = frames.empty() ? 0 : frames.back()->born;
+    if (std::exchange(youngest_, youngest) < youngest && !context.session.inputs().live().paused())
+      ImGui::SetScrollY(static_cast<float>(frames.size()) * height);
     ImGui::PopStyleVar();
     ImGui::EndChild();
   }
@@ -113,6 +116,7 @@ class LivePanel : public Panel {
   }
 
   document::LiveGuide guide_;
+  std::uint64_t youngest_ = 0;  // the list scrolls to each new name
 };
 
 void save_with_files(Context& context, const std::filesystem::path& file, const FileAction& write) {
