@@ -16,7 +16,7 @@ build:
       cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release
       -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_PREFIX_PATH="$PREFIX"
       -DCMAKE_CXX_FLAGS= -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" -DTEXELSCOPE_TESTS=OFF
-      -DPython_EXECUTABLE="$PYTHON"
+      -DPython_EXECUTABLE="$PYTHON" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=10
     - cmake --build build --parallel "$CPU_COUNT"
     - cmake --install build --strip
 

@@ -18,6 +18,9 @@ if(SKBUILD)
   # A wheel brings its own C++ runtime, which is newer than most systems', and keeps it to itself.
   target_link_options(texelscope_python PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed)
   target_sources(texelscope_python PRIVATE ../packaging/highway_targets.cpp)
+else()  # only so that clang-tidy has its compile command
+  add_library(texelscope_highway_targets OBJECT EXCLUDE_FROM_ALL ../packaging/highway_targets.cpp)
+  target_link_libraries(texelscope_highway_targets PRIVATE texelscope_cpu)
 endif()
 
 file(MAKE_DIRECTORY ${package})

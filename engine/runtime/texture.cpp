@@ -71,7 +71,7 @@ DType type_of(CUarray_format format) {
 }
 
 Tensor texels_of_array(CUarray array) {
-  CUDA_ARRAY3D_DESCRIPTOR about{};
+  CUDA_ARRAY3D_DESCRIPTOR about;
   cuda::check(driver().cuArray3DGetDescriptor(&about, array), describing);
   const DType type = type_of(about.Format);
   const bool layered = (about.Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP)) != 0;
