@@ -7,7 +7,6 @@ dependencies:
   - ruff=0.16
   - mypy=2.3
   - shellcheck=0.11
-  - python=3.12
   - numpy=2.4
   - pytest=9.1
   - auditwheel=6.6
