@@ -52,7 +52,9 @@ def frame(name: str, array: Array, **more: Any) -> bytes:
 
 class LinkedTest(unittest.IsolatedAsyncioTestCase):
     def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        self.folder = Path(
+            self.enterContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        )
         self.socket = self.folder / "link"
         self.environment = os.environ | {
             "XDG_STATE_HOME": str(self.folder / "state"),
