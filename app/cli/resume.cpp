@@ -53,23 +53,26 @@ fs::path companion_of(const fs::path& output) {
   return output.parent_path() / fmt::format(".{}.made_from", output.filename().string());
 }
 
-// A companion outlives its output, so it starts by saying which one it describes.
+// A record outlives a file that is written over, so it starts by saying which one it describes.
 std::string stamp_of(const fs::path& output) {
   return fmt::format("{} {}\n", fs::file_size(output),
                      fs::last_write_time(output).time_since_epoch().count());
 }
 
 void attach(const fs::path& output, const std::string& record) {
-  if (setxattr(output.c_str(), attribute, record.data(), record.size(), 0) != 0)
-    replace_file(companion_of(output), stamp_of(output) + record);
+  const auto stamped = stamp_of(output) + record;
+  if (setxattr(output.c_str(), attribute, stamped.data(), stamped.size(), 0) != 0)
+    replace_file(companion_of(output), stamped);
 }
 
 std::string record_of(const fs::path& output) {
   std::string record(XATTR_SIZE_MAX, '\0');
   const auto size = getxattr(output.c_str(), attribute, record.data(), record.size());
-  if (size >= 0) return record.substr(0, size);
-  if (!fs::exists(companion_of(output))) return "";
-  record = read_file(companion_of(output));
+  if (size >= 0) {
+    record.resize(size);
+  } else if (fs::exists(companion_of(output))) {
+    record = read_file(companion_of(output));
+  }
   const auto stamp = stamp_of(output);
   return record.starts_with(stamp) ? record.substr(stamp.size()) : "";
 }

@@ -29,11 +29,12 @@ class Batch(ProgramTest):
         self.shots(5)
         self.call(*INVERT, "-o", "out/{index:03}.png", "--shard", "1/2")
         self.assertEqual(self.names_in("out"), ["001.png", "003.png"])
-        (self.folder / "out/001.png").write_text("kept")
+        kept = (self.folder / "out/001.png").stat()
         done = self.call(*INVERT, "-o", "out/{index:03}.png", "--resume")
         self.assertIn("3 done, 2 skipped", done.stderr)
         self.assertEqual(len(self.names_in("out")), 5)
-        self.assertEqual((self.folder / "out/001.png").read_text(), "kept")
+        now = (self.folder / "out/001.png").stat()
+        self.assertEqual((now.st_ino, now.st_mtime_ns), (kept.st_ino, kept.st_mtime_ns))
 
     def test_ranges_of_time_and_a_param_give_every_pair(self):
         script = "k = param(1, 0, 9); arange(3.0) * k + time"

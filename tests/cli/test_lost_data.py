@@ -105,6 +105,8 @@ class Resuming(ProgramTest):
         self.resume(2)
         self.call("eval", "-e", "[9.0]", "-o", "out/in_a.npy")
         self.assertEqual(self.resume(1), [2, 2])
+        np.save(self.folder / "out/in_b.npy", [9.0, 9.0])  # in place, so its attributes stay
+        self.assertEqual(self.resume(1), [2, 2])
 
     def test_a_range_that_gives_a_name_another_value_redoes_it(self):
         batch = ["eval", "-e", "k", "-o", "out/{index}.npy", "--resume"]
