@@ -38,7 +38,8 @@ void split(std::string_view line, char separator, Cells& cells) {
 
 // Spreadsheets translate #N/A.
 bool means_missing(std::string_view cell) {
-  constexpr std::array names = {"NA", "N/A", "n/a", "#N/A", "#NV", "#N/D", "#N/B"};
+  constexpr std::array names = {"NA",  "<NA>", "N/A",  "n/a",  "#N/A",
+                                "#NV", "#N/D", "#N/B", "#I/T", "#Н/Д"};
   return std::ranges::contains(names, cell);
 }
 

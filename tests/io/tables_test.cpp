@@ -89,7 +89,7 @@ TEST_F(Files, ATableOfOneColumnOrOneRowKeepsBothAxes) {
 
 TEST_F(Files, ARowThatStartsWithASpreadsheetsMissingValueIsNoComment) {
   for (const char* text : {"1,2\n#N/A,4", "1 2\n#N/A 4", "1 2\n#N/A \"4\"", "1;2\n#NV;4",
-                           "1;2\n#N/D;4", "1\t2\n#N/B\t4"}) {
+                           "1;2\n#Н/Д;4", "1,2\n<NA>,4", "1;2\n#N/D;4", "1\t2\n#N/B\t4"}) {
     EXPECT_THAT(values_of(load_bytes("t.csv", text)), ElementsAre(1, 2, testing::IsNan(), 4))
         << text;
   }
