@@ -52,7 +52,7 @@ class Matcher {
   Matcher(const std::string& script, const Asset& file, const MatchOptions& options,
           const std::stop_token& stop)
       : trials_(options.script, stop),
-        program_(trials_.check(script)),
+        program_(script, trials_.options()),
         result_(with_elements(program_.variable())),
         rewriter_(program_, options.texture),
         channels_(result_.shape.size() > 1 && result_.shape.back() <= 4 ? result_.shape.back() : 1),

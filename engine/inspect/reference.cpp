@@ -53,6 +53,20 @@ void quantize(std::span<double> values, DType from, DType to, double scale) {
   }
 }
 
+// How far from their median the other values usually lie. A few wild ones do not change it.
+double usual_spread(std::vector<double> values) {
+  const auto median = [&] {
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+  };
+  if (values.empty()) return HUGE_VAL;
+  const double centre = median();
+  for (double& value : values) value = std::abs(value - centre);
+  std::erase(values, 0.0);
+  return values.empty() ? HUGE_VAL : median();
+}
+
 }  // namespace
 
 std::vector<double> to_doubles(const Tensor& tensor) {
@@ -86,7 +100,9 @@ Reference::Reference(const Asset& file, const Variable& result, std::int64_t cha
   }
   low_ = HUGE_VAL;
   high_ = -HUGE_VAL;
-  std::vector<double> block;
+  std::vector<double> block, some;
+  const auto step = elements_.size() / 50'000 * 12 + 1;  // which visits each of 1 to 4 channels
+  std::int64_t seen = 0;
   for (std::int64_t first = 0; first < elements_.size(); first += block_size) {
     block.resize(std::min(block_size, elements_.size() - first));
     io::read_samples<double>(elements_, first, block);
@@ -94,6 +110,7 @@ Reference::Reference(const Asset& file, const Variable& result, std::int64_t cha
       if (!std::isfinite(value)) continue;
       low_ = std::min(low_, value);
       high_ = std::max(high_, value);
+      if (seen++ % step == 0) some.push_back(value);
     }
   }
   if (low_ > high_) low_ = high_ = 0;
@@ -103,9 +120,22 @@ Reference::Reference(const Asset& file, const Variable& result, std::int64_t cha
     scale_ = type == DType::uint8 ? 255 : 65535;
   low_ /= scale_;
   high_ /= scale_;
+  choose_tolerance(usual_spread(std::move(some)) / scale_);
+}
+
+void Reference::choose_tolerance(double spread) {
+  const DType type = elements_.dtype();
+  const double largest = std::max(-low_, high_), range = high_ - low_;
   // A float32 coordinate near 2000 is good to about 1e-4 of a texel.
-  tolerance_ = std::max(-low_, high_) * (type == DType::float16 ? 1e-3 : 2e-4);
-  if (!is_float(type)) tolerance_ = std::max(tolerance_, 1 / scale_);
+  const double share = type == DType::float16 ? 1e-3 : 2e-4;
+  tolerance_ = largest * share;
+  // A hot pixel or a large offset must not make everything else count as rounding.
+  if (const double most = std::max(spread / 20, largest * 5e-7); most < tolerance_) {
+    tolerance_ = most;
+    relative_tolerance_ = type == DType::float16 ? share : share * std::min(1.0, range / largest);
+  }
+  // Nor must one level, in a mask.
+  if (!is_float(type) && range * scale_ > 3.5) tolerance_ = std::max(tolerance_, 1 / scale_);
 }
 
 Reference Reference::part(const std::vector<std::int64_t>& pixels) const {
@@ -126,7 +156,7 @@ std::vector<double> Reference::values() const {
 Errors Reference::compare(const Tensor& result) const {
   const auto count = elements_.size();
   std::vector blocks((count + block_size - 1) / block_size,
-                     io::ErrorTally(tolerance_ * scale_ * 1.001, 0));
+                     io::ErrorTally(tolerance_ * scale_ * 1.001, relative_tolerance_));
   parallel_for(blocks.size(), [&](std::size_t b) {
     const auto first = static_cast<std::int64_t>(b) * block_size;
     std::vector<double> ours(std::min(block_size, count - first)), theirs(ours.size());

@@ -42,8 +42,11 @@ class Reference {
   double high() const { return high_; }
 
  private:
+  void choose_tolerance(double spread);
+
   Tensor elements_;  // (pixels, channels)
   double scale_ = 1, low_ = 0, high_ = 0, tolerance_ = 0;
+  double relative_tolerance_ = 0;  // a share of each value, where `tolerance_` had to be lowered
 };
 
 /// The elements of a dense host tensor.

@@ -75,6 +75,12 @@ double rounded(double value, double tolerance, bool levels) {
   return value;
 }
 
+Conventions without_curves(Conventions conventions) {
+  conventions.decode_texture = false;
+  conventions.transfer = Transfer::none;
+  return conventions;
+}
+
 }  // namespace
 
 Search::Search(const Rewriter& rewriter, Trials& trials, const Reference& reference,
@@ -367,8 +373,7 @@ void Search::pare(const Tried& near_miss) {
   simpler[1].shift = 0;
   simpler[2].canvas_shift = 0;
   simpler[3].flip_texture = simpler[3].flip_output = {};
-  simpler[4].decode_texture = false;
-  simpler[4].transfer = Transfer::none;
+  simpler[4] = without_curves(from);
   simpler[5].swap_red_blue = false;
   simpler[6].truncate = false;
   simpler[7].sampler.address = own.sampler.address;
@@ -390,7 +395,11 @@ std::vector<Tried> Search::run() {
   best_of(filters(plain(rewriter_.own())));  // whichever way the descents then turn
   for (const auto& start : starts()) {
     const Tried* best = best_of({refine(descend(start))});
-    if (best && best->errors.matches()) break;
+    if (best && best->errors.matches()) {
+      // Where contrast is low, a round trip through sRGB changes little, and may have won by luck.
+      if (best->conventions.decode_texture) refine(plain(without_curves(best->conventions)));
+      break;
+    }
     if (best) pare(*best);
   }
   std::vector<Tried> all;

@@ -7,6 +7,7 @@
 
 #include "engine/compiler/materialize.h"
 #include "engine/io/load.h"
+#include "engine/language/lexer.h"
 
 namespace texelscope::inspect {
 namespace {
@@ -88,6 +89,15 @@ Trials::Trials(ScriptOptions options, std::stop_token stop)
   if (options_.live) options_.live = on_the_host(std::move(options_.live));
   // Once, and not for every variant: the caller's tensors may be strided, or on a GPU.
   for (auto& [name, tensor] : options_.tensors) tensor = tensor.to_host();
+}
+
+// A variant may have lost its only mention of a setting, as in `address=mode`.
+Program Trials::check(std::string text) const {
+  ScriptOptions options = options_;
+  std::erase_if(options.settings, [&](const auto& setting) {
+    return !std::ranges::contains(language::tokenize(text), setting.first, &language::Token::text);
+  });
+  return Program(std::move(text), options);
 }
 
 Tensor Trials::evaluate(const Program& program, const graph::Graph& graph, NodeId root) const {

@@ -18,8 +18,9 @@ class Trials {
  public:
   Trials(ScriptOptions options, std::stop_token stop);
 
-  /// Throws Error.
-  Program check(std::string text) const { return Program(std::move(text), options_); }
+  const ScriptOptions& options() const { return options_; }
+  /// Checks a variant. Throws Error.
+  Program check(std::string text) const;
   /// The result; or only some `pixels` of it, each of `channels` adjacent elements. Throws Error.
   Tensor run(const Program& program, const std::vector<std::int64_t>* pixels = nullptr,
              std::int64_t channels = 1);
