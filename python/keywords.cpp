@@ -28,7 +28,9 @@ bool has_special(nb::handle value, const char* attribute) {
 
 // NumPy's scalars stand for the Python numbers that they hold.
 nb::object plain(nb::handle value) {
-  return has_special(value, "item") ? value.attr("item")() : nb::borrow(value);
+  const bool is_scalar =
+      has_special(value, "item") && nb::getattr(value, "ndim", nb::int_(0)).equal(nb::int_(0));
+  return is_scalar ? value.attr("item")() : nb::borrow(value);
 }
 
 std::string spelled(const std::string& name, nb::handle given, int depth = 0) {
@@ -41,7 +43,8 @@ std::string spelled(const std::string& name, nb::handle given, int depth = 0) {
   if (PyLong_Check(value.ptr())) return nb::str(nb::int_(value)).c_str();
   if (nb::isinstance<nb::str>(value)) return language::quote(nb::cast<std::string>(value));
   if (!is_sequence(value) || depth == deepest_tuple) {
-    throw Error(fmt::format("`{}` cannot be given a {}", name, nb::inst_name(value).c_str()),
+    throw Error(fmt::format("`{}` cannot be given a {}{}", name, nb::inst_name(value).c_str(),
+                            depth > 0 ? " inside a list or a tuple" : ""),
                 "give an array, a number, a tuple of numbers, a string or a Path");
   }
   std::string text = "(";

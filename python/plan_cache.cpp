@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "engine/io/glob.h"
+
 namespace texelscope::python {
 namespace {
 
@@ -42,12 +44,8 @@ KeptPlan::KeptPlan(std::string key, const Program& program, Plan made, const Key
     }
   }
   for (const Input& input : program.inputs()) {
-    for (const auto& file : input.asset.files) {
-      files_[file] = state_of(file);
-      if (file == input.path) continue;
-      const auto folder = file.parent_path() / ".";  // a glob may gain a match
-      files_[folder] = state_of(folder);
-    }
+    for (const auto& file : input.asset.files) files_[file] = state_of(file);
+    if (io::is_glob(input.path)) globs_[input.path] = input.asset.files;
   }
 }
 
@@ -67,7 +65,11 @@ std::optional<Arguments> KeptPlan::arguments_for(const Keywords& keywords) const
     std::ranges::copy(*numbers, place.begin());
   }
   const auto unchanged = [](const auto& file) { return state_of(file.first) == file.second; };
-  if (!std::ranges::all_of(files_, unchanged)) return std::nullopt;
+  const auto same_files = [](const auto& glob) {
+    return io::expand_glob(glob.first) == glob.second;
+  };
+  if (!std::ranges::all_of(files_, unchanged) || !std::ranges::all_of(globs_, same_files))
+    return std::nullopt;
   return arguments;
 }
 

@@ -34,6 +34,7 @@ class KeptPlan {
   Arguments arguments_;
   std::vector<Use> uses_;  // of each setting
   std::map<std::filesystem::path, FileState> files_;
+  std::map<std::filesystem::path, std::vector<std::filesystem::path>> globs_;  // and their matches
 };
 
 class PlanCache {

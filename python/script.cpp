@@ -8,8 +8,6 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-
 #include "engine/inspect/emit.h"
 #include "engine/inspect/report.h"
 #include "engine/io/load.h"
@@ -158,10 +156,6 @@ class Script {
     try {
       run_interruptibly([&](const std::stop_token& stop) {
         const Program program(text_, options_for(keywords));
-        for (const auto& [name, tensor] : keywords.tensors) {
-          if (std::ranges::contains(program.params(), name, &Param::name))
-            throw Error(fmt::format("`{}` is a param, so it takes a number or a tuple", name));
-        }
         warnings = program.warnings();
         use(program, stop);
       });

@@ -26,6 +26,31 @@ bool reads_input(const Expression& expression) {
   return calls(expression, "load") || calls(expression, "live");
 }
 
+bool mentions(const Expression& expression, std::string_view name) {
+  return (expression.form == Form::name && expression.text == name) ||
+         std::ranges::any_of(expression.children,
+                             [&](const Expression& child) { return mentions(child, name); });
+}
+
+bool mentions(const Statement& statement, std::string_view name) {
+  const auto within = [&](const auto& parts) {
+    return std::ranges::any_of(parts, [&](const auto& part) { return mentions(part, name); });
+  };
+  const bool is_parameter = statement.verb == Verb::define &&
+                            std::ranges::contains(statement.expressions, name, &Expression::text);
+  return !is_parameter &&
+         (within(statement.expressions) || within(statement.body) || within(statement.otherwise));
+}
+
+const Expression* target_named(const Expression& target, std::string_view name) {
+  if (target.form == Form::name) return target.text == name ? &target : nullptr;
+  if (target.form != Form::tuple && target.form != Form::list) return nullptr;
+  for (const auto& child : target.children) {
+    if (const Expression* found = target_named(child, name)) return found;
+  }
+  return nullptr;
+}
+
 // One attempt, with one idea of the canvas's size.
 class Pass {
  public:
@@ -56,6 +81,7 @@ class Pass {
       find_canvas_after_fault();
       throw Error(std::move(diagnostic));
     }
+    refuse_nested_params();
     define_inputs(false);
     interpreter_.variables.publish(context_);
   }
@@ -80,6 +106,36 @@ class Pass {
     }
   }
 
+  // If the script assigns to the name before it reads it, the caller's value takes that one's
+  // place.
+  void define(const std::string& name, const Value& value) {
+    interpreter_.globals[name] = value;
+    defined_.insert(name);
+    const auto first = std::ranges::find_if(
+        script_, [&](const Statement& statement) { return mentions(statement, name); });
+    if (first == script_.end() || first->verb != Verb::assign || first->dotted) return;
+    const Expression& source = first->expressions.back();
+    if (mentions(source, name)) return;
+    for (const auto& written : first->expressions) {
+      const Expression* target = target_named(written, name);
+      if (!target) continue;
+      if (reads_input(source) || calls(source, "param")) {
+        throw Error(fmt::format("cannot replace `{:.60}`: it is assigned with other names", name),
+                    "give each `load` and `param` an assignment of its own", target->span);
+      }
+      interpreter_.replaced[target] = value;
+    }
+  }
+
+  // The caller's value reaches only an assignment outside every block.
+  void refuse_nested_params() const {
+    for (const Param& param : context_.out.params) {
+      if (!defined_.contains(param.name) || first_assignment(script_, param.name)) continue;
+      throw Error(fmt::format("cannot set `{:.60}`: its param is inside a block", param.name),
+                  "make the param before the `if` or the loop", param.call);
+    }
+  }
+
   // Inputs that the script never mentions come last, so they size the canvas only if nothing else
   // does.
   void define_inputs(bool mentioned) {
@@ -90,7 +146,9 @@ class Pass {
       const Statement* assignment = first_assignment(script_, name);
       if (mentioned_.contains(name) != mentioned || interpreter_.globals.contains(name)) continue;
       if (assignment && reads_input(assignment->expressions.back())) continue;
-      interpreter_.globals[name] = given_input(context_, name);
+      if (assignment && calls(assignment->expressions.back(), "param"))
+        throw Error(fmt::format("`{:.60}` is a param, so it takes a number or a tuple", name));
+      define(name, given_input(context_, name));
       if (!mentioned)
         context_.out.warnings.push_back(
             {fmt::format("the script does not use the input `{}`", name)});
@@ -108,8 +166,10 @@ class Pass {
     with_value(name, text, [&](const Value& value) {
       if (name == "time" && !assigned) {
         context_.out.time = context_.constant_number(value, "`time`");
+      } else if (assigned) {
+        interpreter_.settings[name] = value;
       } else {
-        (assigned ? interpreter_.settings : interpreter_.globals)[name] = value;
+        define(name, value);
       }
     });
   }
@@ -141,6 +201,7 @@ class Pass {
   Room room_;
   Context context_;
   Interpreter interpreter_;
+  std::set<std::string> defined_;  // by the caller
 };
 
 }  // namespace

@@ -36,6 +36,7 @@ class Interpreter {
 
   Scope globals;
   Scope settings;  // values that replace the first top-level assignment to each name
+  std::map<const Expression*, Value> replaced;  // what these targets get, whatever is assigned
   Variables variables;
 
  private:

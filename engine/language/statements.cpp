@@ -185,7 +185,8 @@ void Interpreter::assign(const Expression& target, const Value& value, const Sta
   const auto& children = target.children;
   point_at(target.span);
   if (target.form == Form::name) {
-    bind(target.text, target.span, value, statement);
+    const auto given = replaced.find(&target);
+    bind(target.text, target.span, given == replaced.end() ? value : given->second, statement);
   } else if (target.form == Form::tuple || target.form == Form::list) {
     const auto items = context_.unpack(value);
     if (items.size() != children.size()) {

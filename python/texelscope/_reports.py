@@ -5,6 +5,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
+import numpy as np
+
 from . import _native
 from ._inputs import Inputs
 from ._libraries import library_of
@@ -78,8 +80,10 @@ def explain(
     """
     script = as_script(script)
     keywords = _keywords(script, inputs, layouts, size)
-    place = (at,) if isinstance(at, int) else at
-    return Report(*script._native.explain(keywords, place, variable))
+    indices = np.ravel(at.tolist() if hasattr(at, "tolist") else at).tolist()
+    if not all(isinstance(index, int) for index in indices):
+        raise _native.Error("`at` is a pixel's (x, y), in integers")
+    return Report(*script._native.explain(keywords, indices, variable))
 
 
 def match(
@@ -113,8 +117,8 @@ def match(
 
 def emit(
     script: Source,
-    format: Literal["cuda", "ptx", "sass", "html", "graph", "plan"] = "cuda",
     /,
+    format: Literal["cuda", "ptx", "sass", "html", "graph", "plan"] = "cuda",
     *,
     variable: str = "",
     arch: str = "sm_90",

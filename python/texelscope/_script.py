@@ -25,6 +25,8 @@ class Script:
         if isinstance(source, str):
             self.__setstate__((source, "<script>", ""))
             return
+        if not isinstance(source, os.PathLike):
+            raise Error(f"a script is text or a Path, not {type(source).__name__}")
         path = os.path.abspath(source)
         try:
             with open(path, encoding="utf-8-sig") as file:
@@ -102,14 +104,14 @@ def _sampler(*names: str) -> _native.Script:
 
 
 @functools.lru_cache(maxsize=128)
-def _batch_layouts(layout: str, t: Sequence[int], **coordinates: Sequence[int]) -> dict[str, str]:
-    """Names the axes of coordinates that are (N, H, W), which would be taken for (H, W, C)."""
-    batch = t[layout.index("N")] if "N" in layout and len(layout) == len(t) == 4 else None
-    return {"t": layout} | {
-        name: "NHW"
-        for name, shape in coordinates.items()
-        if batch and len(shape) == 3 and shape[0] in (1, batch) and shape[-1] != 1
-    }
+def _layouts(layout: str, *shapes: Sequence[int] | None) -> dict[str, str]:
+    """Names the axes of a batch's x, y and z, whose last would be taken for the channels."""
+    ranks = {"xyz"[i]: len(shape) for i, shape in enumerate(shapes) if shape is not None}
+    axes = "NDHW" if "z" in ranks and max(ranks.values()) == 4 else "NHW"
+    is_batch = "N" in layout and len(layout.replace("C", "")) > len(ranks)
+    if not is_batch or max(ranks.values()) != len(axes):
+        return {"t": layout}
+    return {"t": layout} | {name: axes[-rank:] for name, rank in ranks.items() if rank}
 
 
 def sample(
@@ -125,6 +127,7 @@ def sample(
 
     With k coordinates, `t` has k axes, or k + 1 with channels last, unless `layout` names them.
     A batch, "NCHW" or "NHWC", takes coordinates of shape (H, W) or (N, H, W), and gives NHWC.
+    A batch of volumes also takes (N, D, H, W), and gives NDHWC.
     Coordinates are arrays, which broadcast together, or numbers.
 
     The options are those of the language's `sample`, whose defaults come first here:
@@ -144,7 +147,8 @@ def sample(
         given["z"] = z
     layouts: dict[str, str] = {}
     if layout:
-        x_shape, y_shape = getattr(x, "shape", ()), getattr(y, "shape", ())
-        layouts = _batch_layouts(layout, getattr(t, "shape", ()), x=x_shape, y=y_shape)
+        y_shape = None if y is None else getattr(y, "shape", ())
+        z_shape = None if z is None else getattr(z, "shape", ())
+        layouts = _layouts(layout, getattr(x, "shape", ()), y_shape, z_shape)
     shared = Inputs(given)
     return shared.run(_sampler(*given).prepare(shared.values, layouts, None, ("",)))[0]

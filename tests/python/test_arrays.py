@@ -178,6 +178,32 @@ def test_arrays_on_different_devices_are_named(gpu):
         ts.evaluate("a + b", a=there, b=np.ones(3))
 
 
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        [(2, 5, 1), (2, 5, 1)],  # a list of points for each picture
+        [(2, 1, 4), (2, 4, 1)],
+        [(2, 4, 4), (4, 1)],
+        [(4,), (1, 4, 4)],
+        [(2, 2, 3)] * 3,
+        [(2, 2, 4, 3)] * 3,
+        [(2, 1, 1, 3), (3, 1), (2, 1, 1)],
+    ],
+)
+def test_a_batchs_coordinates_broadcast_and_have_no_channel_axis(shapes):
+    batch = RANDOM.random((2, 3, *[6] * len(shapes)))
+    at = [RANDOM.integers(0, 6, shape) for shape in shapes]
+    picture = np.arange(2).reshape(2, *[1] * (max(map(len, shapes)) - 1))
+    expected = np.moveaxis(batch, 1, -1)[picture, *at[::-1]]
+    layout = "NCHW" if len(at) == 2 else "NCDHW"
+    assert_array_equal(ts.sample(batch, *at, layout=layout), expected, strict=True)
+
+
+def test_coordinates_for_another_batch_are_refused():
+    with pytest.raises(ts.Error, match="do not match the batch of 2"):
+        ts.sample(np.ones((2, 3, 4, 4)), np.ones((5, 4, 3)), 0, layout="NCHW")
+
+
 @pytest.mark.parametrize("channels_last", [False, True])
 @pytest.mark.parametrize(("theirs", "ours"), [("bilinear", "linear"), ("bicubic", "cubic")])
 def test_a_batch_is_sampled_as_pytorch_samples_it(library, theirs, ours, channels_last):

@@ -30,6 +30,92 @@ def test_a_number_keeps_its_python_type_and_can_set_a_shape():
     assert ts.evaluate("int64(k)", k=2**60 + 1) == 2**60 + 1
 
 
+@pytest.mark.parametrize("five", [5, np.array(5)])
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("k = 2; k * 3", 15),
+        ("k = 2; k = k + 1; k", 6),
+        ("j, k = 1, 2; 10 * j + k", 15),
+        ("j = k = 2; 10 * j + k", 25),
+        ("def f(k):\n    return k * 3\nj, k = 1, 2\nf(k)", 15),
+        ("j, k = k, 2; 10 * j + k", 52),
+        ("j = k; i, k = 1, 2; 10 * j + k", 52),
+        ("def f():\n    return k * 3\nj, k = 1, f()\nk", 15),
+    ],
+)
+def test_a_keyword_replaces_a_value_that_is_assigned_before_it_is_read(script, expected, five):
+    assert ts.evaluate(script, k=five) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "given", "words"),
+    [
+        ("k, j = param(1), param(2); k", 5, "assigned with other names"),
+        ("j, k = 1, load('a.npy'); k", np.ones(2), "assigned with other names"),
+        ("if True:\n    k = param(1)\nk", 5, "inside a block"),
+        ("k = 2 * param(1); k", np.ones(2), "is a param"),
+        ("k", [np.ones(1), np.ones(1)], "inside a list"),
+    ],
+)
+def test_a_keyword_that_cannot_take_effect_is_refused(script, given, words):
+    with pytest.raises(ts.Error, match=words):
+        ts.evaluate(script, k=given)
+
+
+@pytest.mark.parametrize("kind", ["hot pixel", "offset", "mask"])
+def test_match_does_not_take_another_picture_for_rounding(kind):
+    image = IMAGE + np.float32(10_000 if kind == "offset" else 0)
+    if kind == "hot pixel":
+        image[5, 5] = 65504
+    elif kind == "mask":
+        image = np.uint8(image > 0.5)
+    script = "sample(img, x + 0.2, y + 0.3)"
+    order = int(kind != "mask")
+    at = np.mgrid[:24, :32] + np.reshape([0.3, 0.2], (2, 1, 1))
+    theirs = map_coordinates(image, at, order=order, mode="nearest")
+    assert ts.match(script, reference=theirs, img=image).matched
+    ordinary = theirs < 20_000 if kind == "offset" else theirs < 2
+    theirs[ordinary] = np.random.default_rng(2).permutation(theirs[ordinary])
+    assert not ts.match(script, reference=theirs, img=image).matched
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_match_invents_no_srgb_round_trip_where_contrast_is_low(seed):
+    image = np.random.default_rng(seed).integers(30000, 30040, (20, 24)).astype(np.uint16)
+    y, x = np.mgrid[:20, :24]
+    at = [0.9 * y + 0.05 * x + 0.3, 0.9 * x + 1.2]
+    theirs = map_coordinates(image, at, order=3, mode="nearest")
+    script = "sample(img, x * 0.9 + 1.2, y * 0.9 + x * 0.05 + 0.3)"
+    report = ts.match(script, reference=theirs, img=image)
+    assert (report.matched, report.candidates[0].changes) == (True, [])
+
+
+def test_match_varies_an_option_that_a_keyword_sets():
+    script = "sample(img, x + 3, y, address=mode)"
+    report = ts.match(script, reference=np.roll(IMAGE, -3, 1), img=IMAGE, mode="mirror")
+    assert report.matched
+    assert "wrap" in report.candidates[0].options
+
+
+def test_reports_take_their_arguments_as_people_write_them():
+    assert ts.explain("a + 1", at=np.argmax([4, 7]), a=np.int64([4, 7])).value == [8]
+    with pytest.raises(ts.Error, match="`at`"):
+        ts.explain("a + 1", at=(0.5, 1), a=IMAGE)
+    assert ts.emit("a + 1", format="graph", a=IMAGE) == ts.emit("a + 1", "graph", a=IMAGE)
+    with pytest.raises(ts.Error, match="a script is text or a Path"):
+        ts.evaluate(IMAGE)
+
+
+@pytest.mark.parametrize("second", ["a/2.npy", "b/1.npy"])
+def test_a_glob_sees_a_new_match(tmp_path, second):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+    for count, name in enumerate(["a/1.npy", second], 1):
+        np.save(tmp_path / name, np.ones((1, 1, 1)))
+        assert ts.evaluate("sum(a)", a=tmp_path / "*/*.npy") == count
+
+
 def test_a_string_stays_text():
     assert ts.sample(np.float32([1, 2]), -1, address="wrap") == 2
     with pytest.raises(ts.Error, match="`address` has no value"):
