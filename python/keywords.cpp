@@ -92,7 +92,7 @@ Keywords::Keywords(const nb::dict& values, const nb::dict& layouts, nb::handle c
     sign(name);
     if (nb::isinstance<Array>(value)) {
       const auto& array = nb::cast<const Array&>(value);
-      const bool named = layouts.size() > 0 && layouts.contains(key);
+      const bool named = !layouts.empty() && layouts.contains(key);
       const Tensor& tensor =
           tensors
               .emplace_back(name,
