@@ -80,7 +80,6 @@ tests:
       - texelscope eval "$PREFIX/share/texelscope/examples/swirl.texel" -o swirl.png
       - texelscope screenshot "$PREFIX/share/texelscope/examples/swirl.texel" -o viewer.png
   - package_contents:
-      bin: [texelscope]
       lib: [texelscope]
       include: [texelscope/texelscope.h]
       files:
