@@ -35,6 +35,7 @@ def wait() -> None:
 
 def seconds(work: Callable[[], object], calls: int, rounds: int = 7, waiting: bool = True) -> float:
     """The median time of one call, with or without the wait for the GPU."""
+    time.sleep(0.3)  # PyTorch's threads spin for a while after its last call
     times = []
     for _ in range(rounds + 1):
         wait()
