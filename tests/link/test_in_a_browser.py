@@ -25,6 +25,9 @@ class InABrowser(LinkedTest):
         async with chromium.open_tab(self.folder / "profile") as tab:
             await tab.resize(1000, 620)
             await tab.call("Page.navigate", url=str(server.url))
+            async with asyncio.timeout(PATIENCE):
+                while not await tab.evaluate("document.querySelector('canvas')?.dataset.exact"):
+                    await asyncio.sleep(0.1)
             sender = await self.start_python(SENDER)
             for colour in [(201, 17, 94), (3, 222, 140)]:
                 sender.stdin.write(b"%d %d %d\n" % colour)
